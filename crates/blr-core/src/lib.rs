@@ -1,0 +1,1 @@
+//! The statistics of Bayesian linear regression, over linear-algebra traits.

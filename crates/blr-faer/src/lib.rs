@@ -1,0 +1,1 @@
+//! The linear-algebra traits of blr on faer.
