@@ -1,1 +1,4 @@
 //! Formulas, tables and the model file.
+
+pub mod read;
+pub mod write;

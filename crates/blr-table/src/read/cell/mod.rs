@@ -1,0 +1,123 @@
+//! What the text of one cell can mean.
+
+pub(super) mod date;
+pub(super) mod number;
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::options::Decimal;
+
+/// The words and numbers that stand for no value.
+#[derive(Clone, Debug)]
+pub(super) struct Missing {
+    words: Vec<String>,
+    /// Compared by value, so that `-200` also covers `-200,0`.
+    pub(super) numbers: Vec<f64>,
+}
+
+impl Missing {
+    pub(super) fn new(extra: &[String]) -> Self {
+        let words: Vec<String> = extra.iter().map(|word| trim(word).to_owned()).collect();
+        let value = |word: &String| {
+            number::parse(word)?
+                .under(Decimal::Point)
+                .or_else(|| number::parse(word)?.under(Decimal::Comma))
+        };
+        Self { numbers: words.iter().filter_map(value).collect(), words }
+    }
+
+    pub(super) fn has(&self, cell: &str) -> bool {
+        // Not every letter case: `Na` is sodium and `Nan` is a name.
+        matches!(
+            cell,
+            "" | "?"
+                | "NA"
+                | "na"
+                | "NaN"
+                | "nan"
+                | "NAN"
+                | "-nan"
+                | "n/a"
+                | "N/A"
+                | "null"
+                | "Null"
+                | "NULL"
+        ) || self.words.iter().any(|word| word == cell)
+    }
+}
+
+/// Removes the space around a cell, and the NULs with which fixed-width exports pad it.
+#[inline]
+pub(super) fn trim(cell: &str) -> &str {
+    match cell.as_bytes() {
+        [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => cell,
+        _ => cell.trim_matches(|letter: char| {
+            letter.is_whitespace() || matches!(letter, '\0' | '\u{feff}')
+        }),
+    }
+}
+
+/// Gives one spelling to names that look the same: composed accents, and plain spaces for any blank.
+pub(super) fn tidy(text: &str) -> Cow<'_, str> {
+    let text = trim(text);
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return Cow::Borrowed(text);
+    }
+    let plain = |letter: char| if letter.is_whitespace() { ' ' } else { letter };
+    Cow::Owned(text.replace("\r\n", " ").nfc().map(plain).collect())
+}
+
+/// Reads `true` and `false` in any letter case.
+pub(super) fn boolean(cell: &str) -> Option<bool> {
+    one_of(cell, &["true"], &["false"])
+}
+
+/// Reads the answers that mean a boolean only if the whole column is made of them.
+pub(super) fn answer(cell: &str) -> Option<bool> {
+    one_of(cell, &["true", "yes", "t", "y"], &["false", "no", "f", "n"])
+}
+
+fn one_of(cell: &str, truths: &[&str], falsehoods: &[&str]) -> Option<bool> {
+    let among = |words: &[&str]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
+    if among(truths) { Some(true) } else { among(falsehoods).then_some(false) }
+}
+
+/// A value that may depend on a convention with two choices: a decimal mark, or a date order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Meaning<C> {
+    /// The same under both: `12`, `2020-03-04`.
+    Plain(f64),
+    /// Valid under one only, which it therefore settles: `1,5`, `31/01/2020`.
+    Only(C, f64),
+    /// One value under the named choice, and another under the other: `1,234`, `03/04/2020`.
+    Either(C, f64, f64),
+}
+
+impl<C: Copy + PartialEq> Meaning<C> {
+    /// Joins what a cell means under each of the two choices.
+    fn of((first, one): (C, Option<f64>), (second, other): (C, Option<f64>)) -> Option<Self> {
+        match (one, other) {
+            (Some(one), Some(other)) if one == other => Some(Self::Plain(one)),
+            (Some(one), Some(other)) => Some(Self::Either(first, one, other)),
+            (Some(one), None) => Some(Self::Only(first, one)),
+            (None, other) => Some(Self::Only(second, other?)),
+        }
+    }
+
+    pub(super) fn under(self, convention: C) -> Option<f64> {
+        match self {
+            Self::Plain(value) => Some(value),
+            Self::Only(needed, value) => (needed == convention).then_some(value),
+            Self::Either(named, one, other) => Some(if named == convention { one } else { other }),
+        }
+    }
+
+    pub(super) fn settles(self) -> Option<C> {
+        match self {
+            Self::Only(convention, _) => Some(convention),
+            _ => None,
+        }
+    }
+}

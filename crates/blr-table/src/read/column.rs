@@ -1,0 +1,83 @@
+//! The columns of a table, and finding one by name.
+
+use rustc_hash::FxHashMap;
+
+use super::{cell, error::Problem};
+
+/// What a column holds, judged from the first rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// No value so far. Read it as numbers, so that a later word is an error and not a category.
+    Missing,
+    /// Words.
+    Text,
+    /// Dates or times, which read as days since 1970.
+    Date,
+    /// Numbers, or `true` and `false`. Stray words among numbers leave the column of this kind.
+    Number,
+}
+
+/// A column of a table.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Column {
+    /// The name in the header, or `V1`, `V2` and so on by position where there is none.
+    pub name: String,
+    /// What the first rows hold.
+    pub kind: Kind,
+    /// Whether the column is no variable: row names, or unnamed and empty. `.` leaves it out.
+    pub incidental: bool,
+}
+
+/// A source's columns, indexed so that looking up every one of thousands stays quick.
+#[derive(Debug)]
+pub(super) struct Header {
+    pub(super) columns: Vec<Column>,
+    by_folded_name: FxHashMap<String, Vec<usize>>,
+}
+
+impl Header {
+    /// Names the columns from the header's cells, of which any may be empty.
+    pub(super) fn new<'a>(cells: impl Iterator<Item = (&'a str, Kind)>) -> Self {
+        let mut header = Self { columns: Vec::new(), by_folded_name: FxHashMap::default() };
+        for (index, (text, kind)) in cells.enumerate() {
+            let mut name = cell::tidy(text).into_owned();
+            let incidental =
+                is_row_names(&name, index) || (name.is_empty() && kind == Kind::Missing);
+            if name.is_empty() {
+                name = format!("V{}", index + 1);
+            }
+            header.by_folded_name.entry(fold(&name)).or_default().push(index);
+            header.columns.push(Column { name, kind, incidental });
+        }
+        header
+    }
+
+    /// Returns the position of the column with exactly this name, or else with it in another case.
+    pub(super) fn find(&self, name: &str) -> Result<usize, Problem> {
+        let name_of = |index: &usize| self.columns[*index].name.clone();
+        let Some(alike) = self.by_folded_name.get(&fold(name)) else {
+            let columns = self.columns.iter().map(|column| column.name.clone()).collect();
+            return Err(Problem::UnknownColumn { name: name.to_owned(), columns });
+        };
+        let mut exact = alike.iter().filter(|&&index| self.columns[index].name == name);
+        match (exact.next(), exact.next(), alike.as_slice()) {
+            (Some(&index), None, _) | (None, _, &[index]) => Ok(index),
+            _ => Err(Problem::AmbiguousColumn {
+                name: name.to_owned(),
+                matches: alike.iter().map(name_of).collect(),
+            }),
+        }
+    }
+}
+
+fn fold(name: &str) -> String {
+    cell::tidy(name).to_lowercase()
+}
+
+/// Recognises the names that R, readr and pandas give to row names, on writing or on reading back.
+fn is_row_names(name: &str, index: usize) -> bool {
+    (index == 0 && ["", "rownames", "row.names", "...1"].contains(&name))
+        || name == "Unnamed: 0"
+        || name.starts_with("Unnamed: 0.")
+        || name.starts_with("__index_level_")
+}

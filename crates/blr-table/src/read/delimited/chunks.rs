@@ -1,0 +1,154 @@
+//! Cutting a stream of text into chunks of whole rows.
+
+use std::{
+    io::{self, Read},
+    sync::mpsc::{self, Receiver, Sender},
+};
+
+use super::cursor::{count_lines, whole_rows};
+use crate::read::{
+    error::{MAX_ROW_BYTES, Problem},
+    input::Stream,
+    options::Delimiter,
+};
+
+/// Whole rows, ending with a line break.
+pub(super) struct Chunk {
+    buffer: Vec<u8>,
+    length: usize,
+    pub(super) first_line: u64,
+    pub(super) lines: u64,
+    /// Whether the text is known to end here.
+    pub(super) is_last: bool,
+    recycle: Sender<Vec<u8>>,
+}
+
+impl Chunk {
+    pub(super) fn bytes(&self) -> &[u8] {
+        &self.buffer[..self.length]
+    }
+}
+
+impl Drop for Chunk {
+    /// Hands the buffer back: a fresh one costs more in page faults than reading into it does.
+    fn drop(&mut self) {
+        drop(self.recycle.send(std::mem::take(&mut self.buffer)));
+    }
+}
+
+/// The chunks of a stream. An error comes with its line, and after the rows before it.
+pub(super) struct Chunks {
+    stream: Option<Stream>,
+    delimiter: Delimiter,
+    size: usize,
+    /// Whether to hand over rows as soon as there are any, and not wait to fill a chunk.
+    is_live: bool,
+    line: u64,
+    /// The start of a row, left over from the last chunk.
+    carried: Vec<u8>,
+    /// Whether the last chunk ended with a CR, whose LF may start the next.
+    after_return: bool,
+    failure: Option<io::Error>,
+    recycled: (Sender<Vec<u8>>, Receiver<Vec<u8>>),
+}
+
+impl Chunks {
+    pub(super) fn new(
+        stream: Stream,
+        delimiter: Delimiter,
+        line: u64,
+        size: usize,
+        is_live: bool,
+    ) -> Self {
+        let (carried, recycled) = (Vec::new(), mpsc::channel());
+        Self {
+            stream: Some(stream),
+            delimiter,
+            size,
+            is_live,
+            line,
+            carried,
+            after_return: false,
+            failure: None,
+            recycled,
+        }
+    }
+
+    /// Reads into `buffer` after its first `filled` bytes, and returns how many it then holds.
+    fn fill(&mut self, buffer: &mut [u8], mut filled: usize) -> usize {
+        while let Some(stream) = self.stream.as_mut().filter(|_| filled < buffer.len()) {
+            let start = filled;
+            match stream.read(&mut buffer[filled..]) {
+                Ok(0) => self.stream = None,
+                Ok(count) => filled += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => (self.stream, self.failure) = (None, Some(error)),
+            }
+            if filled > start && std::mem::take(&mut self.after_return) && buffer[0] == b'\n' {
+                buffer.copy_within(1..filled, 0);
+                filled -= 1;
+            }
+            // A long row is not searched again for every few bytes that the pipe gives.
+            let is_worth_a_search = filled <= self.size || filled - start < 4096;
+            if self.is_live
+                && is_worth_a_search
+                && memchr::memchr2(b'\n', b'\r', &buffer[start..filled]).is_some()
+            {
+                break;
+            }
+            if self.is_live && filled > self.size && buffer[start..filled].ends_with(b"\n") {
+                break;
+            }
+        }
+        filled
+    }
+}
+
+impl Iterator for Chunks {
+    type Item = Result<Chunk, (u64, Problem)>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut filled = self.carried.len();
+        let mut capacity = (self.size + filled).min(MAX_ROW_BYTES + 1);
+        let mut buffer = self.recycled.1.try_recv().unwrap_or_else(|_| vec![0; capacity]);
+        buffer.resize(buffer.len().max(capacity), 0);
+        buffer[..filled].copy_from_slice(&self.carried);
+        self.carried.clear();
+        let length = loop {
+            filled = self.fill(&mut buffer[..capacity], filled);
+            if self.stream.is_none() && self.failure.is_none() {
+                if filled > 0 && !matches!(buffer[filled - 1], b'\n' | b'\r') {
+                    buffer.truncate(filled);
+                    buffer.push(b'\n');
+                    filled += 1;
+                }
+                break (filled > 0).then_some(filled)?;
+            }
+            let length = whole_rows(&buffer[..filled], self.delimiter);
+            if length > 0 {
+                break length;
+            } else if let Some(error) = self.failure.take() {
+                return Some(Err((self.line, Problem::Io(error))));
+            } else if filled > MAX_ROW_BYTES {
+                self.stream = None;
+                return Some(Err((self.line, Problem::RowTooLong)));
+            } else if filled == capacity {
+                capacity = (2 * capacity).min(MAX_ROW_BYTES + 1);
+                buffer.resize(buffer.len().max(capacity), 0);
+            }
+        };
+        self.carried.extend_from_slice(&buffer[length..filled]);
+        self.after_return = length == filled && buffer[length - 1] == b'\r';
+        let (first_line, lines) = (self.line, count_lines(&buffer[..length]));
+        self.line += lines;
+        let is_last = self.stream.is_none() && self.failure.is_none();
+        Some(Ok(Chunk {
+            buffer,
+            length,
+            first_line,
+            lines,
+            is_last,
+            recycle: self.recycled.0.clone(),
+        }))
+    }
+}

@@ -1,0 +1,315 @@
+//! Walking delimited text cell by cell.
+//!
+//! A quote is special only where it opens a cell, so `5'10"` is plain text. Spaces may come before
+//! it. Every line ending counts: LF, CRLF and CR.
+
+use crate::read::{cell::trim, error::Problem, options::Delimiter};
+
+/// A place in text that ends with a line break.
+pub(super) struct Cursor<'a> {
+    text: &'a str,
+    pub(super) at: usize,
+    pub(super) line: u64,
+    pub(super) delimiter: Delimiter,
+    quoted: Quoted,
+}
+
+impl<'a> Cursor<'a> {
+    pub(super) fn new(text: &'a str, delimiter: Delimiter, line: u64) -> Self {
+        Self { text, at: 0, line, delimiter, quoted: Quoted::new(delimiter) }
+    }
+
+    #[inline(always)]
+    pub(super) fn rest(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
+    #[inline(always)]
+    fn peek(&self) -> u8 {
+        self.text.as_bytes().get(self.at).copied().unwrap_or(b'\n')
+    }
+
+    #[inline(always)]
+    pub(super) fn skip_spaces(&mut self) {
+        while is_padding(self.peek(), self.delimiter) {
+            self.at += 1;
+        }
+    }
+
+    /// Moves past empty rows and comments, and returns whether a row follows.
+    ///
+    /// `#ff0000,1` is data, so a line that starts with `#` is a comment only if a space follows or
+    /// it does not have `width` cells. Above the header there is no width, and only `#,` is a cell.
+    #[inline(always)]
+    pub(super) fn find_row(&mut self, width: Option<usize>) -> bool {
+        matches!(self.peek(), b'$'..=b'+' | b'-'..=b'9' | b'A'..=b'Z' | b'a'..=b'z')
+            && self.peek() != self.delimiter.0
+            || self.skip_to_row(width)
+    }
+
+    fn skip_to_row(&mut self, width: Option<usize>) -> bool {
+        while !self.rest().is_empty() {
+            let rest = self.rest();
+            let mut blank = 0;
+            loop {
+                blank += match rest[blank..] {
+                    [b' ' | b'\t' | b'\0' | b'\x1a', ..] => 1,
+                    [byte, ..] if byte == self.delimiter.0 => 1,
+                    [b'"', b'"', ..] => 2,
+                    _ => break,
+                };
+            }
+            let is_empty = matches!(rest.get(blank), None | Some(b'\r' | b'\n'));
+            if !is_empty && !self.is_comment(width) {
+                return true;
+            }
+            self.skip_line();
+        }
+        false
+    }
+
+    fn is_comment(&mut self, width: Option<usize>) -> bool {
+        let indent = self.rest().iter().take_while(|&&byte| byte == b' ').count();
+        match (&self.rest()[indent..], width) {
+            ([b'#', b' ', ..] | [b'`', b'`', b'`', ..], _) => true,
+            ([b'#', next, ..], None) => *next != self.delimiter.0,
+            ([b'#', ..], Some(width)) => {
+                let start = (self.at, self.line);
+                let cells = self.row(|_, _| {});
+                (self.at, self.line) = start;
+                cells.ok() != Some(width)
+            }
+            _ => false,
+        }
+    }
+
+    pub(super) fn skip_line(&mut self) {
+        self.at += memchr::memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len());
+        self.end_line();
+    }
+
+    #[inline(always)]
+    fn end_line(&mut self) {
+        let length = if self.rest().starts_with(b"\r\n") { 2 } else { 1 };
+        self.at = (self.at + length).min(self.text.len());
+        self.line += 1;
+    }
+
+    /// Returns the next cell, trimmed and unquoted, and stops on the byte that ends it.
+    #[inline(always)]
+    pub(super) fn cell(&mut self) -> Result<&str, Problem> {
+        self.skip_spaces();
+        let start = self.at;
+        if self.peek() != b'"' {
+            self.at += plain_length(self.rest(), self.delimiter);
+            return Ok(trim(&self.text[start..self.at]));
+        }
+        let span =
+            self.quoted.read(&self.text.as_bytes()[start..])?.ok_or(Problem::UnclosedQuote)?;
+        self.at += span.length;
+        Ok(trim(match span.inner {
+            Some(inner) => &self.text[start + 1..start + 1 + inner],
+            None => {
+                self.line += count_lines(&self.text.as_bytes()[start..self.at]);
+                self.quoted.unescaped()
+            }
+        }))
+    }
+
+    /// Moves past the end of a cell, and returns whether its row has another.
+    #[inline(always)]
+    pub(super) fn next_cell(&mut self) -> bool {
+        if self.delimiter == Delimiter::SPACES {
+            self.skip_spaces();
+        }
+        if matches!(self.peek(), b'\r' | b'\n') {
+            self.end_line();
+            return false;
+        }
+        self.at += usize::from(self.delimiter != Delimiter::SPACES);
+        true
+    }
+
+    /// Shows each cell of the row with its index, and returns how many there are.
+    pub(super) fn row(&mut self, mut visit: impl FnMut(usize, &str)) -> Result<usize, Problem> {
+        let mut count = 0;
+        loop {
+            visit(count, self.cell()?);
+            count += 1;
+            if !self.next_cell() {
+                return Ok(count);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn is_padding(byte: u8, delimiter: Delimiter) -> bool {
+    byte == b' ' || (byte == b'\t' && delimiter != Delimiter::TAB)
+}
+
+#[inline(always)]
+pub(super) fn ends_cell(byte: u8, delimiter: Delimiter) -> bool {
+    byte == delimiter.0
+        || matches!(byte, b'\n' | b'\r')
+        || (byte == b'\t' && delimiter == Delimiter::SPACES)
+}
+
+/// Returns the length of a cell that has no quotes.
+#[inline(always)]
+fn plain_length(bytes: &[u8], delimiter: Delimiter) -> usize {
+    let mut length = 0;
+    loop {
+        length += first_candidate(&bytes[length..], delimiter.0);
+        if bytes.get(length).is_none_or(|&byte| ends_cell(byte, delimiter)) {
+            return length;
+        }
+        length += 1;
+    }
+}
+
+/// Finds `wanted` or a byte up to CR, eight bytes at a time: cells are too short to repay a call to memchr.
+#[inline(always)]
+fn first_candidate(bytes: &[u8], wanted: u8) -> usize {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let below =
+        |word: u64, bound: u8| word.wrapping_sub(EACH * u64::from(bound)) & !word & (EACH * 0x80);
+    let mut at = 0;
+    while let Some(word) = bytes[at..].first_chunk().copied().map(u64::from_le_bytes) {
+        let found = below(word, b'\r' + 1) | below(word ^ (EACH * u64::from(wanted)), 1);
+        if found != 0 {
+            return at + found.trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    at + bytes[at..].iter().take_while(|&&byte| byte != wanted && byte > b'\r').count()
+}
+
+/// The extent of a quoted cell.
+struct Span {
+    /// The bytes up to the one that ends the cell.
+    length: usize,
+    /// The length of the text inside the quotes, if that is the cell as it stands.
+    inner: Option<usize>,
+}
+
+/// The reader of quoted cells.
+struct Quoted {
+    delimiter: Delimiter,
+    /// Built on first use, since building it costs more than reading a small file.
+    parser: Option<Box<csv_core::Reader>>,
+    unescaped: Vec<u8>,
+}
+
+impl Quoted {
+    fn new(delimiter: Delimiter) -> Self {
+        Self { delimiter, parser: None, unescaped: Vec::new() }
+    }
+
+    /// Measures the cell whose quote starts `bytes`, or returns `None` if it runs past their end.
+    #[inline(always)]
+    fn read(&mut self, bytes: &[u8]) -> Result<Option<Span>, Problem> {
+        let inner = first_candidate(&bytes[1..], b'"');
+        match bytes[1 + inner..] {
+            [b'"', next, ..] if ends_cell(next, self.delimiter) => {
+                Ok(Some(Span { length: inner + 2, inner: Some(inner) }))
+            }
+            _ => self.parse(bytes),
+        }
+    }
+
+    fn parse(&mut self, bytes: &[u8]) -> Result<Option<Span>, Problem> {
+        use csv_core::ReadFieldResult::{Field, OutputFull};
+        let parser = self.parser.get_or_insert_with(|| {
+            Box::new(csv_core::ReaderBuilder::new().delimiter(self.delimiter.0).build())
+        });
+        parser.reset();
+        self.unescaped.clear();
+        let (mut length, mut piece) = (0, [0; 256]);
+        while length < bytes.len() {
+            let (result, read, written) = parser.read_field(&bytes[length..], &mut piece);
+            self.unescaped.extend_from_slice(&piece[..written]);
+            length += read;
+            match result {
+                OutputFull => {}
+                Field { .. } => {
+                    // A stray quote pairs with the next cell's opening one, and would swallow the rows between.
+                    let cell = bytes[..length - 1].trim_ascii_end();
+                    if !cell.ends_with(b"\"") && memchr::memchr2(b'\n', b'\r', cell).is_some() {
+                        return Err(Problem::UnclosedQuote);
+                    }
+                    return Ok(Some(Span { length: length - 1, inner: None }));
+                }
+                _ => break,
+            }
+        }
+        Ok(None)
+    }
+
+    fn unescaped(&self) -> &str {
+        // Taking quotes out of UTF-8 leaves UTF-8.
+        str::from_utf8(&self.unescaped).unwrap_or_default()
+    }
+}
+
+/// Returns the length of the whole rows at the start of `bytes`.
+pub(super) fn whole_rows(bytes: &[u8], delimiter: Delimiter) -> usize {
+    let mut quoted = Quoted::new(delimiter);
+    let line_start = |from: usize, to: usize| {
+        memchr::memrchr2(b'\n', b'\r', &bytes[from..to]).map(|at| from + at + 1)
+    };
+    let has_hash =
+        memchr::memchr(b'"', bytes).is_some() && memchr::memmem::find(bytes, b"# ").is_some();
+    // `at` is outside quotes, and only breaks from `clear` on are sure to be. `rows` is a row's start.
+    let (mut at, mut clear, mut rows) = (0, 0, 0);
+    let mut end = bytes.len();
+    while let Some(quote) = memchr::memchr(b'"', &bytes[at..]).map(|offset| at + offset) {
+        at = quote + 1;
+        if has_hash {
+            (rows, clear) = (line_start(clear, quote).unwrap_or(rows), quote);
+            if bytes[rows..quote].trim_ascii_start().starts_with(b"# ") {
+                continue;
+            }
+        }
+        let before = bytes[..quote]
+            .iter()
+            .rev()
+            .find(|&&byte| ends_cell(byte, delimiter) || !is_padding(byte, delimiter));
+        if !before.is_none_or(|&byte| ends_cell(byte, delimiter)) {
+            continue;
+        }
+        match quoted.read(&bytes[quote..]) {
+            Ok(Some(span)) => {
+                at = quote + span.length;
+                if span.inner.is_none() {
+                    (rows, clear) = (line_start(clear, quote).unwrap_or(rows), at);
+                }
+            }
+            Ok(None) => {
+                end = quote;
+                break;
+            }
+            // Whoever reads these rows meets the same fault, and knows its line.
+            Err(_) => break,
+        }
+    }
+    line_start(clear, end).unwrap_or(rows)
+}
+
+/// Counts line endings.
+pub(super) fn count_lines(bytes: &[u8]) -> u64 {
+    let feeds = memchr::memchr_iter(b'\n', bytes).count();
+    if memchr::memchr(b'\r', bytes).is_none() {
+        return feeds as u64;
+    }
+    // Sums of at most 128 fit in a byte, which lets the compiler use the widest vectors.
+    let in_block = |(these, next): (&[u8], &[u8])| {
+        let alone = these
+            .iter()
+            .zip(next)
+            .map(|(&this, &next)| u8::from((this == b'\r') & (next != b'\n')));
+        usize::from(alone.fold(0, u8::wrapping_add))
+    };
+    let returns: usize = bytes.chunks(128).zip(bytes[1..].chunks(128)).map(in_block).sum();
+    (feeds + returns + usize::from(bytes.ends_with(b"\r"))) as u64
+}

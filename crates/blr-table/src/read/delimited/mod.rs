@@ -1,0 +1,200 @@
+//! CSV and its relatives.
+//!
+//! One thread cuts the text into chunks of whole rows, looking only at quotes and line breaks, and
+//! any thread converts a chunk.
+
+mod chunks;
+mod cursor;
+mod head;
+mod layout;
+mod rows;
+
+use std::{
+    io::{self, Read},
+    sync::{Arc, Mutex, PoisonError, atomic::Ordering},
+};
+
+use self::{chunks::Chunks, cursor::Cursor, head::Head, layout::Layout};
+use super::{
+    cell::Missing,
+    column::Header,
+    error::{Origin, Problem, ReadError},
+    input::{self, Decoded, Stored, Stream},
+    options::{Access, Delimiter, Encoding, Options},
+    profile::{self, SAMPLE_ROWS, Tally},
+    source::{Part, Parts, Schema, Source, Wanted},
+};
+
+/// Where the text comes from.
+pub(super) enum Supply {
+    Stored(Stored),
+    Pipe(Stream),
+}
+
+/// How to get at the rows once the start of the text has been looked at.
+enum Body {
+    Stored(Stored, Option<Encoding>),
+    /// The rows that opening took from the pipe, and the rest until a read takes it.
+    Pipe {
+        taken: Arc<[u8]>,
+        rest: Mutex<Option<Decoded>>,
+        is_live: bool,
+    },
+}
+
+pub(super) struct Delimited {
+    schema: Schema,
+    layout: Layout,
+    body: Body,
+    chunk_bytes: usize,
+}
+
+impl Delimited {
+    pub(super) fn open(
+        origin: Origin,
+        supply: Supply,
+        options: &Options,
+    ) -> Result<Self, ReadError> {
+        let io_error = |error| origin.io_error(error);
+        let (raw, stored, size): (Stream, _, _) = match supply {
+            Supply::Pipe(raw) => (raw, None, None),
+            Supply::Stored(stored) => {
+                let reader = stored.open().map_err(io_error)?;
+                let size = reader.size;
+                (Box::new(reader), Some(stored), Some(size))
+            }
+        };
+        let missing = Missing::new(&options.missing);
+        let is_live = stored.is_none() && options.access == Access::Live;
+        // A pipe cannot be searched for a cell that settles a convention, so more of it is held.
+        let enough = if is_live {
+            0
+        } else if stored.is_some() {
+            64 << 10
+        } else {
+            4 << 20
+        };
+        let mut decoded = input::decode(raw, options.encoding).map_err(io_error)?;
+        let (head, layout) = Head::read(&mut decoded.text, enough, &origin, options, &missing)?;
+
+        let (tallies, row_bytes) = sample(&head.text()[layout.body.0..], &layout, &missing);
+        let profiles = profile::profiles(tallies, options);
+        let header = Header::new(
+            layout.names.iter().zip(&profiles).map(|(name, profile)| (name.as_str(), profile.kind)),
+        );
+        let body = match stored {
+            Some(stored) => Body::Stored(stored, options.encoding),
+            None => {
+                let (taken, failure) = head.into_rest(layout.body.0);
+                decoded.text = failure.unwrap_or(decoded.text);
+                Body::Pipe { taken: taken.into(), rest: Mutex::new(Some(decoded)), is_live }
+            }
+        };
+        // A chunk should stay in a core's cache, yet hold enough wide rows to be worth a matrix product.
+        let chunk_bytes = (512 * row_bytes).clamp(512 << 10, 4 << 20);
+        Ok(Self {
+            schema: Schema { origin, header, profiles, missing, size },
+            layout,
+            body,
+            chunk_bytes,
+        })
+    }
+
+    /// Returns the text of a stored source from its first row on.
+    fn reopen(&self, stored: &Stored, encoding: Option<Encoding>) -> io::Result<Decoded> {
+        let mut decoded = input::decode(Box::new(stored.open()?), encoding)?;
+        io::copy(&mut decoded.text.by_ref().take(self.layout.body.0 as u64), &mut io::sink())?;
+        Ok(decoded)
+    }
+
+    fn chunks(&self, text: Stream, is_live: bool) -> Chunks {
+        Chunks::new(text, self.layout.delimiter, self.layout.body.1, self.chunk_bytes, is_live)
+    }
+}
+
+/// Tallies the first rows of `text`, and returns their mean length.
+fn sample(text: &str, layout: &Layout, missing: &Missing) -> (Vec<Tally>, usize) {
+    /// A wide table is judged by fewer rows, so that opening it stays quick.
+    const SAMPLE_CELLS: usize = 30_000;
+    let mut tallies = vec![Tally::default(); layout.names.len()];
+    let most_rows = (SAMPLE_CELLS / tallies.len()).clamp(20, SAMPLE_ROWS);
+    let points_are_decimal = layout.delimiter == Delimiter::COMMA;
+    let mut cursor = Cursor::new(text, layout.delimiter, 0);
+    let mut rows = 0;
+    while rows < most_rows && cursor.find_row(Some(tallies.len())) {
+        let add = |index: usize, cell: &str| {
+            tallies.get_mut(index).map_or((), |tally| tally.add(cell, missing, points_are_decimal))
+        };
+        if cursor.row(add).is_err() {
+            break;
+        }
+        rows += 1;
+    }
+    (tallies, cursor.at / rows.max(1))
+}
+
+impl Source for Delimited {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn parts<'a>(&'a self, wanted: &'a [Wanted]) -> Result<Parts<'a>, ReadError> {
+        let origin = &self.schema.origin;
+        let (Decoded { text, raw_bytes }, is_live) = match &self.body {
+            Body::Stored(stored, encoding) => {
+                (self.reopen(stored, *encoding).map_err(|error| origin.io_error(error))?, false)
+            }
+            Body::Pipe { taken, rest, is_live } => {
+                let rest = rest.lock().unwrap_or_else(PoisonError::into_inner).take();
+                let mut decoded = rest.ok_or_else(|| origin.error(Problem::AlreadyRead))?;
+                decoded.text = Box::new(io::Cursor::new(Arc::clone(taken)).chain(decoded.text));
+                (decoded, *is_live)
+            }
+        };
+        let steps: Arc<[_]> = rows::steps(wanted, self.layout.names.len()).into();
+        Ok(Box::new(self.chunks(text, is_live).map(move |chunk| {
+            let chunk = chunk.map_err(|(line, problem)| origin.error_at(line, None, problem))?;
+            let steps = Arc::clone(&steps);
+            Ok(Part {
+                bytes: chunk.bytes().len(),
+                done: raw_bytes.load(Ordering::Relaxed),
+                convert: Box::new(move || {
+                    rows::convert(self, &self.layout, wanted, &steps, &chunk)
+                }),
+            })
+        })))
+    }
+
+    fn search(&self, column: usize, found: &mut dyn FnMut(&str) -> bool) {
+        let text: Stream = match &self.body {
+            Body::Stored(stored, encoding) => match self.reopen(stored, *encoding) {
+                Ok(decoded) => decoded.text,
+                Err(_) => return,
+            },
+            Body::Pipe { taken, .. } => {
+                // The last row may be cut short, and `1,23` says something that `1,234` does not.
+                let whole = cursor::whole_rows(taken, self.layout.delimiter);
+                Box::new(io::Cursor::new(Arc::clone(taken)).take(whole as u64))
+            }
+        };
+        for chunk in self.chunks(text, false).map_while(Result::ok) {
+            let mut cursor = Cursor::new(
+                rows::valid_rows(chunk.bytes(), &self.layout).0,
+                self.layout.delimiter,
+                0,
+            );
+            let mut is_found = false;
+            while cursor.find_row(Some(self.layout.names.len())) {
+                if cursor.row(|index, cell| is_found |= index == column && found(cell)).is_err()
+                    || is_found
+                {
+                    return;
+                }
+            }
+        }
+    }
+
+    fn is_repeatable(&self) -> bool {
+        matches!(self.body, Body::Stored(..))
+    }
+}

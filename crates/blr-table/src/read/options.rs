@@ -1,0 +1,155 @@
+//! What a caller can say about a table before it is opened.
+
+use std::{fmt, str::FromStr, sync::Arc};
+
+/// How to open a table. The defaults find everything from the content.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// What separates cells.
+    pub delimiter: Option<Delimiter>,
+    /// The decimal mark.
+    pub decimal: Option<Decimal>,
+    /// The encoding of text that has no byte-order mark, if it is not UTF-8.
+    pub encoding: Option<Encoding>,
+    /// Whether the first row names the columns. `--no-header` is `Some(false)`.
+    pub header: Option<bool>,
+    /// Lines to pass over at the top of text or of a sheet.
+    pub skip_rows: usize,
+    /// The sheet of a workbook, by name or by position from 1. The default is the first with cells.
+    pub sheet: Option<String>,
+    /// More words or numbers that stand for no value.
+    pub missing: Vec<String>,
+    /// How to read `03/04/2020`.
+    pub date_order: Option<DateOrder>,
+    /// How pipes are treated.
+    pub access: Access,
+    /// Told how far each read has come.
+    pub progress: Option<Progress>,
+}
+
+/// How standard input and other pipes are treated. Files can always be read again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Access {
+    /// Read once, as it comes.
+    #[default]
+    Once,
+    /// Copied to a temporary file on opening, so that it can be read again.
+    Repeated,
+    /// Read once, never waiting for more than the next row: for [`Table::follow`](super::Table::follow).
+    Live,
+}
+
+/// A function that is called with the bytes read so far and, where it is known, their total.
+#[derive(Clone)]
+pub struct Progress(pub(super) Arc<dyn Fn(u64, Option<u64>) + Send + Sync>);
+
+impl Progress {
+    /// Wraps `report`, which is called once for each batch and starts from zero on each read.
+    pub fn new(report: impl Fn(u64, Option<u64>) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(report))
+    }
+}
+
+impl fmt::Debug for Progress {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("Progress")
+    }
+}
+
+/// What separates cells. Parses from one character or a name such as `tab` or `space`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Delimiter(pub(super) u8);
+
+impl Delimiter {
+    /// `,`
+    pub const COMMA: Self = Self(b',');
+    /// `;`
+    pub const SEMICOLON: Self = Self(b';');
+    /// One tab.
+    pub const TAB: Self = Self(b'\t');
+    /// `|`
+    pub const BAR: Self = Self(b'|');
+    /// Any run of spaces and tabs, as in aligned columns.
+    pub const SPACES: Self = Self(b' ');
+}
+
+impl FromStr for Delimiter {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.to_ascii_lowercase().as_bytes() {
+            b"comma" => Ok(Self::COMMA),
+            b"semicolon" => Ok(Self::SEMICOLON),
+            b"tab" | b"\\t" => Ok(Self::TAB),
+            b"bar" | b"pipe" => Ok(Self::BAR),
+            b"space" | b"spaces" | b"whitespace" => Ok(Self::SPACES),
+            &[byte] if !byte.is_ascii_alphanumeric() && !b"\"\r\n.+-".contains(&byte) => {
+                Ok(Self(byte))
+            }
+            _ => Err(
+                "expected comma, semicolon, tab, bar, space, or one ASCII symbol that is not a quote or part of a number",
+            ),
+        }
+    }
+}
+
+/// The decimal mark. The other of the two may separate thousands. Parses from `.` or `,`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decimal {
+    /// `1.5`
+    Point,
+    /// `1,5`
+    Comma,
+}
+
+impl FromStr for Decimal {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.to_ascii_lowercase().as_str() {
+            "." | "point" | "dot" | "period" => Ok(Self::Point),
+            "," | "comma" => Ok(Self::Comma),
+            _ => Err("expected . or , (or point or comma)"),
+        }
+    }
+}
+
+/// Which of day and month comes first in a date that ends with the year. Parses from `dmy` or `mdy`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DateOrder {
+    /// `31/01/2020`
+    DayFirst,
+    /// `01/31/2020`
+    MonthFirst,
+}
+
+impl FromStr for DateOrder {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.to_ascii_lowercase().as_str() {
+            "dmy" | "day-first" => Ok(Self::DayFirst),
+            "mdy" | "month-first" => Ok(Self::MonthFirst),
+            _ => Err("expected dmy or mdy"),
+        }
+    }
+}
+
+/// A text encoding. Parses from a label of the WHATWG Encoding Standard, such as `latin1`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoding(pub(super) &'static encoding_rs::Encoding);
+
+impl FromStr for Encoding {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        // Python and R spell some labels with a hyphen that the standard lacks: `latin-1`.
+        [text, &text.replace('-', "")]
+            .iter()
+            .find_map(|label| encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()))
+            .map(Self)
+            .ok_or(
+                "expected an encoding such as utf-8, utf-16le, windows-1252, latin1 or shift_jis",
+            )
+    }
+}
