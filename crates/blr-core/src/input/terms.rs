@@ -1,0 +1,250 @@
+//! How columns group into terms, and which terms contain which.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use crate::error::{Error, MAX_COEFFICIENTS, Result, in_range};
+
+/// One factor of a term: a family of functions, or an input itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Part {
+    /// The same in every term that has this factor.
+    pub id: usize,
+    pub width: usize,
+    /// The columns add up to one, as categories and B-splines do.
+    pub sums_to_one: bool,
+    /// What was subtracted from this input before it was multiplied.
+    pub anchor: f64,
+}
+
+/// A product of parts. In its columns the first part varies fastest.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
+pub(crate) struct Term(pub Vec<Part>);
+
+impl Term {
+    pub(crate) fn width(&self) -> usize {
+        self.0.iter().fold(1, |width, part| width.saturating_mul(part.width))
+    }
+
+    /// Returns the sorted ids of the parts that `keep` accepts, which name a term whatever its order.
+    fn key(&self, keep: impl Fn(usize, &Part) -> bool) -> Vec<usize> {
+        let mut ids: Vec<usize> = self
+            .0
+            .iter()
+            .enumerate()
+            .filter(|(at, part)| keep(*at, part))
+            .map(|(_, part)| part.id)
+            .collect();
+        ids.sort_unstable();
+        ids
+    }
+
+    /// Returns which column of each part goes into `column`.
+    fn digits(&self, mut column: usize) -> Vec<usize> {
+        let digit = |part: &Part| {
+            let digit = column % part.width;
+            column /= part.width;
+            digit
+        };
+        self.0.iter().map(digit).collect()
+    }
+}
+
+/// A new column, as a constant plus multiples of old ones.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Combination {
+    pub constant: f64,
+    pub parts: Vec<(usize, f64)>,
+}
+
+impl Combination {
+    pub(crate) fn column(index: usize) -> Self {
+        Self { constant: 0.0, parts: vec![(index, 1.0)] }
+    }
+
+    /// Returns the combination of `row`, without the constant.
+    pub(crate) fn of(&self, row: &[f64]) -> f64 {
+        self.parts.iter().map(|&(index, multiple)| multiple * row[index]).sum()
+    }
+}
+
+/// The grouping of a basis's columns into terms. The `auto` prior gives each term one scale, and the
+/// `flat` prior reads from it which columns are redundant.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
+pub struct Terms(pub(crate) Vec<Term>);
+
+impl Terms {
+    pub(crate) fn width(&self) -> usize {
+        self.0.iter().fold(0, |width, term| width.saturating_add(term.width()))
+    }
+
+    /// Returns each term's columns.
+    pub(crate) fn ranges(&self) -> Vec<Range<usize>> {
+        let next =
+            |end: &mut usize, term: &Term| Some(std::mem::replace(end, *end + term.width())..*end);
+        self.0.iter().scan(0, next).collect()
+    }
+
+    pub(crate) fn has_products(&self) -> bool {
+        self.0.iter().any(|term| term.0.len() > 1)
+    }
+
+    pub(crate) fn is_anchored(&self) -> bool {
+        self.0.iter().flat_map(|term| &term.0).any(|part| part.anchor != 0.0)
+    }
+
+    /// Returns the same terms, without anchors.
+    pub(crate) fn unanchored(&self) -> Self {
+        Self(
+            self.0
+                .iter()
+                .map(|term| Term(term.0.iter().map(|&part| Part { anchor: 0.0, ..part }).collect()))
+                .collect(),
+        )
+    }
+
+    fn index(&self) -> HashMap<Vec<usize>, usize> {
+        self.0
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(index, term)| (term.key(|_, _| true), index))
+            .collect()
+    }
+
+    /// Returns, for each term, the lower-order terms that it contains.
+    pub(crate) fn contained(&self) -> Vec<Vec<usize>> {
+        let keys: Vec<Vec<usize>> = self.0.iter().map(|term| term.key(|_, _| true)).collect();
+        let within = |lower: &[usize], higher: &[usize]| {
+            let mut higher_ids = higher.iter();
+            lower.len() < higher.len() && lower.iter().all(|id| higher_ids.any(|other| other == id))
+        };
+        let lower = |key: &Vec<usize>| match key.len() {
+            0 | 1 => Vec::new(),
+            _ => (0..keys.len()).filter(|&other| within(&keys[other], key)).collect(),
+        };
+        keys.iter().map(lower).collect()
+    }
+
+    /// Returns the parts that can be shifted by a constant without changing the span of the model:
+    /// those in a product, all of whose products have every term that is one order lower.
+    pub(crate) fn shiftable(&self) -> Vec<usize> {
+        let index = self.index();
+        let mut verdicts = BTreeMap::new();
+        for term in self.0.iter().filter(|term| term.0.len() > 1) {
+            let complete =
+                (0..term.0.len()).all(|out| index.contains_key(&term.key(|at, _| at != out)));
+            for part in &term.0 {
+                *verdicts.entry(part.id).or_insert(true) &= complete;
+            }
+        }
+        verdicts.into_iter().filter(|&(_, verdict)| verdict).map(|(id, _)| id).collect()
+    }
+
+    /// Returns the columns of `other`, which differs only in its anchors, as combinations of these
+    /// columns, by multiplying out Π((x − anchor) + (anchor − other anchor)).
+    pub(crate) fn rebase(&self, other: &Self) -> Result<Vec<Combination>> {
+        let (index, ranges) = (self.index(), self.ranges());
+        let mut combinations = Vec::new();
+        for (term, new) in self.0.iter().zip(&other.0) {
+            // Each monomial is the list of the parts left in it; equal ones have equal keys.
+            let mut monomials = BTreeMap::from([(Vec::new(), 1.0)]);
+            for (part, new) in term.0.iter().zip(&new.0) {
+                let (shift, mut next) = (part.anchor - new.anchor, BTreeMap::new());
+                for (mut key, multiple) in monomials {
+                    if shift != 0.0 {
+                        *next.entry(key.clone()).or_insert(0.0) += multiple * shift;
+                    }
+                    key.insert(key.partition_point(|&id| id < part.id), part.id);
+                    *next.entry(key).or_insert(0.0) += multiple;
+                }
+                monomials = next;
+                if monomials.len() > self.0.len() + 1 {
+                    return Err(MISSING_TERM);
+                }
+            }
+            for column in 0..term.width() {
+                let (digits, mut combination) = (term.digits(column), Combination::default());
+                for (key, &multiple) in &monomials {
+                    if key.is_empty() {
+                        combination.constant = multiple;
+                    } else if key.len() == term.0.len() {
+                        combination.parts.push((combinations.len(), multiple));
+                    } else {
+                        let lower = *index.get(key).ok_or(MISSING_TERM)?;
+                        let digit = |part: &Part| {
+                            term.0
+                                .iter()
+                                .position(|own| own.id == part.id)
+                                .map_or(0, |at| digits[at])
+                        };
+                        let offset = self.0[lower]
+                            .0
+                            .iter()
+                            .rev()
+                            .fold(0, |offset, part| offset * part.width + digit(part));
+                        combination.parts.push((ranges[lower].start + offset, multiple));
+                    }
+                }
+                combinations.push(combination);
+            }
+        }
+        Ok(combinations)
+    }
+
+    /// Returns, for each column, whether the intercept or another term makes it redundant by
+    /// construction: the first column of a part that sums to one, where the rest of its term is
+    /// already in the model.
+    pub(crate) fn redundant(&self, intercept: bool) -> Vec<bool> {
+        let mut spanned = self.index();
+        if intercept {
+            spanned.insert(Vec::new(), 0);
+        }
+        let (ranges, mut redundant) = (self.ranges(), vec![false; self.width()]);
+        let mut order: Vec<usize> = (0..self.0.len()).collect();
+        order.sort_by_key(|&index| self.0[index].0.len());
+        for index in order {
+            let (term, columns) = (&self.0[index], &mut redundant[ranges[index].clone()]);
+            let mut sums: Vec<Vec<usize>> = Vec::new();
+            for out in (0..term.0.len()).filter(|&at| term.0[at].sums_to_one) {
+                sums.push(term.key(|at, _| at != out));
+                if sums.last().is_some_and(|rest| spanned.contains_key(rest)) {
+                    columns
+                        .iter_mut()
+                        .enumerate()
+                        .for_each(|(column, mark)| *mark |= term.digits(column)[out] == 0);
+                }
+            }
+            if !sums.is_empty() {
+                sums.push(term.key(|_, part| !part.sums_to_one));
+                columns[0] |= sums.last().is_some_and(|rest| spanned.contains_key(rest));
+            }
+            spanned.extend(sums.into_iter().map(|key| (key, index)));
+        }
+        redundant
+    }
+
+    /// Refuses terms that were saved and no longer describe `columns` columns.
+    pub(crate) fn check(&self, columns: usize) -> Result<()> {
+        let mut seen = HashMap::new();
+        let mut sound = |part: &Part| {
+            part.width > 0
+                && in_range(part.anchor)
+                && (part.anchor == 0.0 || part.width == 1)
+                && *seen.entry(part.id).or_insert(*part) == *part
+        };
+        let sound = self.0.iter().all(|term| {
+            (1..=MAX_COEFFICIENTS).contains(&term.0.len()) && term.0.iter().all(&mut sound)
+        });
+        if sound && self.width() == columns {
+            Ok(())
+        } else {
+            Err(Error::Inconsistent("the terms do not describe the columns"))
+        }
+    }
+}
+
+const MISSING_TERM: Error = Error::Inconsistent("an anchored product lacks a lower-order term");

@@ -1,0 +1,14 @@
+//! Plain matrices, and the traits that a linear-algebra library implements to become a backend.
+
+mod backend;
+mod factor;
+mod givens;
+mod matrix;
+pub(crate) mod vector;
+
+pub use backend::{
+    Algebra, Backend, Bidiagonal, Cholesky, NotPositive, Product, Qr, Solve, Triangle,
+};
+pub(crate) use factor::Factor;
+pub(crate) use matrix::Scratch;
+pub use matrix::{MatMut, MatRef, Matrix, Order};

@@ -1,0 +1,148 @@
+//! The two operations that every row passes through, for blocks of few columns, on faer's vector layer.
+//!
+//! faer's general kernels repack their operands, which a block that is already in cache and only tens
+//! of columns wide never pays back. Each function here takes as many rows as fill its tiles, and
+//! returns how many that was.
+
+use blr_core::linalg::{MatMut, MatRef, Order};
+use pulp::{Arch, Simd, WithSimd};
+
+/// Past this width a block leaves the second-level cache, and faer's own kernel is faster.
+const WIDEST_GRAM: usize = 160;
+
+/// Past this width the triangle leaves the first-level cache, and the solve is split.
+pub(crate) const WIDEST_SOLVE: usize = 64;
+
+/// Adds the Gram product of some leading rows to the lower triangle of `out`.
+pub(crate) fn gram(out: MatMut<'_>, rows: MatRef<'_>) -> usize {
+    if rows.order() == Order::RowMajor || rows.columns() > WIDEST_GRAM {
+        return 0;
+    }
+    Arch::new().dispatch(Gram { out, rows })
+}
+
+struct Gram<'a> {
+    out: MatMut<'a>,
+    rows: MatRef<'a>,
+}
+
+impl WithSimd for Gram<'_> {
+    type Output = usize;
+
+    /// Works in tiles of 4 × 3 dot products, which with their operands fill sixteen registers.
+    #[inline(always)]
+    fn with_simd<S: Simd>(mut self, simd: S) -> usize {
+        let (size, length) = (self.rows.columns(), self.rows.rows() / S::F64_LANES);
+        // A tile that overhangs the edge repeats the last column, and those sums are dropped.
+        let column =
+            |index: usize| &S::as_simd_f64s(self.rows.lane(index.min(size - 1))).0[..length];
+        for j in (0..size).step_by(4) {
+            let held = [column(j), column(j + 1), column(j + 2), column(j + 3)];
+            for i in (j..size).step_by(3) {
+                let passing = [column(i), column(i + 1), column(i + 2)];
+                let mut sums = [[simd.splat_f64s(0.0); 3]; 4];
+                for at in 0..length {
+                    let passing = [passing[0][at], passing[1][at], passing[2][at]];
+                    for (sums, held) in sums.iter_mut().zip(held) {
+                        for (sum, passing) in sums.iter_mut().zip(passing) {
+                            *sum = simd.mul_add_e_f64s(held[at], passing, *sum);
+                        }
+                    }
+                }
+                let mut totals = [[0.0; 3]; 4];
+                for (total, sum) in totals.as_flattened_mut().iter_mut().zip(sums.as_flattened()) {
+                    *total = simd.reduce_sum_f64s(*sum);
+                }
+                for (totals, j) in totals.iter().zip(j..size) {
+                    self.out.column(j)[i..]
+                        .iter_mut()
+                        .zip(totals)
+                        .for_each(|(out, total)| *out += total);
+                }
+            }
+        }
+        length * S::F64_LANES
+    }
+}
+
+/// Divides some leading rows by the upper triangle, from the right.
+pub(crate) fn solve_upper(rows: MatMut<'_>, triangle: MatRef<'_>) -> usize {
+    if triangle.order() == Order::ColumnMajor || triangle.rows() == 0 {
+        return 0;
+    }
+    Arch::new().dispatch(SolveUpper { rows, triangle })
+}
+
+struct SolveUpper<'a> {
+    rows: MatMut<'a>,
+    triangle: MatRef<'a>,
+}
+
+impl WithSimd for SolveUpper<'_> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(mut self, simd: S) -> usize {
+        let size = self.triangle.rows();
+        let height = self.rows.rows() - self.rows.rows() % (3 * S::F64_LANES);
+        for first in (0..size).step_by(4) {
+            match size - first {
+                1 => self.panel::<S, 1>(simd, first, height),
+                2 => self.panel::<S, 2>(simd, first, height),
+                3 => self.panel::<S, 3>(simd, first, height),
+                _ => self.panel::<S, 4>(simd, first, height),
+            }
+        }
+        height
+    }
+}
+
+impl SolveUpper<'_> {
+    /// Solves for `WIDTH` columns from `first` on, three vectors of rows at a time.
+    #[inline(always)]
+    fn panel<S: Simd, const WIDTH: usize>(&mut self, simd: S, first: usize, height: usize) {
+        let mut multiples = [[0.0; WIDTH]; WIDEST_SOLVE];
+        for (i, multiples) in multiples.iter_mut().enumerate().take(first + WIDTH) {
+            for (k, multiple) in multiples.iter_mut().enumerate().skip(i.saturating_sub(first)) {
+                let entry = self.triangle.get(i, first + k);
+                *multiple = if i == first + k { 1.0 / entry } else { -entry };
+            }
+        }
+        let (above, corner) = multiples.split_at(first);
+        let (stride, tall) = (self.rows.stride(), 3 * S::F64_LANES);
+        let values = self.rows.reborrow().into_values();
+        let load = |values: &[f64], at: usize| {
+            let vectors = S::as_simd_f64s(&values[at..at + tall]).0;
+            [vectors[0], vectors[1], vectors[2]]
+        };
+        for top in (0..height).step_by(tall) {
+            let mut tile = [[simd.splat_f64s(0.0); 3]; WIDTH];
+            for (k, tile) in tile.iter_mut().enumerate() {
+                *tile = load(values, (first + k) * stride + top);
+            }
+            for (i, multiples) in above.iter().enumerate() {
+                let solved = load(values, i * stride + top);
+                for (tile, &multiple) in tile.iter_mut().zip(multiples) {
+                    add_multiple(simd, tile, multiple, solved);
+                }
+            }
+            for k in 0..WIDTH {
+                let mut solved = [simd.splat_f64s(0.0); 3];
+                add_multiple(simd, &mut solved, corner[k][k], tile[k]);
+                for later in k + 1..WIDTH {
+                    add_multiple(simd, &mut tile[later], corner[k][later], solved);
+                }
+                let at = (first + k) * stride + top;
+                S::as_mut_simd_f64s(&mut values[at..at + tall]).0.copy_from_slice(&solved);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn add_multiple<S: Simd>(simd: S, out: &mut [S::f64s; 3], multiple: f64, values: [S::f64s; 3]) {
+    let multiple = simd.splat_f64s(multiple);
+    for (out, value) in out.iter_mut().zip(values) {
+        *out = simd.mul_add_e_f64s(multiple, value, *out);
+    }
+}
