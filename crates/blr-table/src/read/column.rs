@@ -42,7 +42,7 @@ impl Header {
         for (index, (text, kind)) in cells.enumerate() {
             let mut name = cell::tidy(text).into_owned();
             let incidental =
-                is_row_names(&name, index) || (name.is_empty() && kind == Kind::Missing);
+                is_row_names(&fold(&name), index) || (name.is_empty() && kind == Kind::Missing);
             if name.is_empty() {
                 name = format!("V{}", index + 1);
             }
@@ -76,8 +76,8 @@ fn fold(name: &str) -> String {
 
 /// Recognises the names that R, readr and pandas give to row names, on writing or on reading back.
 fn is_row_names(name: &str, index: usize) -> bool {
-    (index == 0 && ["", "rownames", "row.names", "...1"].contains(&name))
-        || name == "Unnamed: 0"
-        || name.starts_with("Unnamed: 0.")
+    (index == 0 && name.is_empty())
+        || ["rownames", "row.names", "...1", "unnamed: 0"].contains(&name)
+        || name.starts_with("unnamed: 0.")
         || name.starts_with("__index_level_")
 }

@@ -69,7 +69,7 @@ impl ReadError {
 pub enum Problem {
     #[error("cannot be read: {0}")]
     Io(std::io::Error),
-    #[error("is not a readable {format} file: {reason}")]
+    #[error("cannot be read as {format}: {reason}")]
     Damaged { format: &'static str, reason: String },
     #[error("is {0}, which cannot be read; save it as CSV")]
     UnsupportedFormat(&'static str),
@@ -198,6 +198,23 @@ impl Origin {
 
     pub(super) fn error(&self, problem: Problem) -> ReadError {
         ReadError::new(self.place(None, None), problem)
+    }
+
+    #[cfg(any(feature = "arrow", feature = "xlsx"))]
+    pub(super) fn damaged(&self, format: &'static str, reason: impl fmt::Display) -> ReadError {
+        self.error(Problem::Damaged { format, reason: reason.to_string() })
+    }
+
+    /// Runs another library's decoder. These check most of what they read, and panic on the rest.
+    #[cfg(any(feature = "parquet", feature = "xlsx"))]
+    pub(super) fn decode<T, E: fmt::Display>(
+        &self,
+        format: &'static str,
+        decoder: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, ReadError> {
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(decoder))
+            .map_err(|_| self.damaged(format, "its parts contradict each other"))?
+            .map_err(|error| self.damaged(format, error))
     }
 
     pub(super) fn io_error(&self, error: std::io::Error) -> ReadError {

@@ -23,13 +23,13 @@ pub(super) enum Stored {
 }
 
 impl Stored {
-    /// Copies `stream` to a temporary file that has no name, and so cannot be left behind.
-    pub(super) fn spool(mut stream: impl Read) -> io::Result<Self> {
+    /// Fills a temporary file that has no name, and so cannot be left behind.
+    pub(super) fn write(fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<Self> {
         let explain = |error: io::Error| {
             io::Error::new(error.kind(), format!("while copying it to a temporary file: {error}"))
         };
         let mut file = tempfile::tempfile().map_err(explain)?;
-        io::copy(&mut stream, &mut file).map_err(explain)?;
+        fill(&mut file).map_err(explain)?;
         Ok(Self::Temporary(Arc::new(file)))
     }
 
@@ -58,6 +58,18 @@ impl Read for Reader {
         let count = std::os::windows::fs::FileExt::seek_read(&*self.file, buffer, self.position)?;
         self.position += count as u64;
         Ok(count)
+    }
+}
+
+impl io::Seek for Reader {
+    fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            io::SeekFrom::Start(position) => Some(position),
+            io::SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+            io::SeekFrom::End(offset) => self.size.checked_add_signed(offset),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
     }
 }
 

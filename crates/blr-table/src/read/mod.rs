@@ -21,6 +21,8 @@
 //! # Ok::<(), ReadError>(())
 //! ```
 
+#[cfg(feature = "arrow")]
+mod arrow;
 mod batch;
 mod builder;
 mod cell;
@@ -30,10 +32,16 @@ mod error;
 mod input;
 mod open;
 mod options;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod pipeline;
 mod profile;
 mod source;
 mod table;
+#[cfg(test)]
+mod tests;
+#[cfg(feature = "xlsx")]
+mod xlsx;
 
 pub use batch::{Batch, Categories, Reading, Request, Texts, Values};
 pub use column::{Column, Kind};

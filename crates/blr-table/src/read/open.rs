@@ -55,7 +55,10 @@ pub(super) fn stream(
     if Format::of(&start) == Format::Text && options.access != Access::Repeated {
         return Ok(Arc::new(Delimited::open(origin, Supply::Pipe(raw), options)?));
     }
-    let bytes = Stored::spool(raw).map_err(|error| origin.io_error(error))?;
+    let bytes = Stored::write(|file| {
+        io::copy(&mut io::BufReader::with_capacity(256 << 10, raw), file).map(drop)
+    })
+    .map_err(|error| origin.io_error(error))?;
     stored(origin, bytes, options)
 }
 
@@ -64,7 +67,13 @@ fn stored(origin: Origin, bytes: Stored, options: &Options) -> Result<Arc<dyn So
     let unsupported = |format| Err(origin.error(Problem::UnsupportedFormat(format)));
     match Format::of(&start.map_err(|error| origin.io_error(error))?.0) {
         Format::Text => Ok(Arc::new(Delimited::open(origin, Supply::Stored(bytes), options)?)),
+        #[cfg(feature = "parquet")]
+        Format::Parquet => Ok(Arc::new(super::parquet::Parquet::open(origin, bytes, options)?)),
+        #[cfg(feature = "xlsx")]
+        Format::Xlsx => Ok(Arc::new(super::xlsx::open(origin, &bytes, options)?)),
+        #[cfg(not(feature = "parquet"))]
         Format::Parquet => unsupported("Parquet, and this build has no Parquet reader"),
+        #[cfg(not(feature = "xlsx"))]
         Format::Xlsx => unsupported("a workbook, and this build has no xlsx reader"),
         Format::Unsupported(format) => unsupported(format),
     }

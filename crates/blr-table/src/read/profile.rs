@@ -38,6 +38,21 @@ pub(super) struct Profile {
     pub(super) tolerated_numbers: usize,
 }
 
+#[cfg(feature = "arrow")]
+impl Profile {
+    /// Returns the profile of a column whose type is declared, and whose text is our own writing.
+    pub(super) fn declared(kind: Kind, style: Style) -> Self {
+        Self {
+            kind,
+            style,
+            decimal: settled(Some(Decimal::Point)),
+            date_order: OnceLock::new(),
+            first_word: String::new(),
+            tolerated_numbers: usize::MAX,
+        }
+    }
+}
+
 /// The count of each sort of cell in one column.
 #[derive(Clone, Default)]
 pub(super) struct Tally {

@@ -69,6 +69,27 @@ impl Table {
         Self::of(vec![open::stream(name, Box::new(reader), options)?], options)
     }
 
+    /// Makes a table of Arrow record batches, without copying them. Errors call it `name`.
+    ///
+    /// A dictionary column is of [`Kind::Text`](super::Kind::Text), since its owner declared it to be
+    /// categories. A column of a type that cannot be read is an error only if it is requested.
+    ///
+    /// # Errors
+    ///
+    /// If a batch does not have the types of `schema`.
+    #[cfg(feature = "arrow")]
+    pub fn from_arrow(
+        name: &str,
+        schema: arrow_schema::SchemaRef,
+        batches: Vec<arrow_array::RecordBatch>,
+        options: &Options,
+    ) -> Result<Self, ReadError> {
+        Self::of(
+            vec![Arc::new(super::arrow::Frame::new(name, &schema, batches, options)?)],
+            options,
+        )
+    }
+
     fn of(sources: Vec<Arc<dyn Source>>, options: &Options) -> Result<Self, ReadError> {
         let Some((first, others)) = sources.split_first() else {
             let place =

@@ -123,3 +123,38 @@ fn is_unsigned_number(text: &str) -> bool {
             && digits.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b','))
             && exponent.parse::<i32>().is_ok())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn row(fill: impl FnOnce(&mut CsvWriter) -> &mut CsvWriter) -> String {
+        let mut writer = CsvWriter::new();
+        fill(&mut writer).end_row();
+        String::from_utf8(writer.into_bytes()).unwrap()
+    }
+
+    #[test]
+    fn numbers_are_short_and_never_nan() {
+        let values = [0.1, -2.5e-300, 0.1 + 0.2, f64::NAN, f64::INFINITY];
+        assert_eq!(
+            row(|csv| values.into_iter().fold(csv, CsvWriter::number)),
+            "0.1,-2.5e-300,0.30000000000000004,,\n"
+        );
+        assert_eq!(row(|csv| csv.number(f64::NAN)), "\"\"\n");
+    }
+
+    #[test]
+    fn formulas_stay_text_and_signed_numbers_stay_numbers() {
+        for formula in ["=1+1", "+A1", "-2+3", "@SUM(A1)", "-1e5+A1", "-inf", "＝1"] {
+            assert_eq!(row(|csv| csv.text(formula)), format!("'{formula}\n"));
+        }
+        for plain in ["-3", "+1.5e-3", "-.5", "-", "a=b", "2020-01-02"] {
+            assert_eq!(row(|csv| csv.text(plain)), format!("{plain}\n"));
+        }
+        assert_eq!(
+            row(|csv| csv.text(" =F(\"a\",1)").text("a;=1")),
+            "\"' =F(\"\"a\"\",1)\",\"a;=1\"\n"
+        );
+    }
+}

@@ -41,6 +41,14 @@ pub(in crate::read) fn iso(seconds: i64, nanoseconds: i64) -> String {
     }
 }
 
+/// Writes a time of day in ISO 8601.
+#[cfg(feature = "arrow")]
+pub(in crate::read) fn clock(seconds: i64, nanoseconds: i64) -> String {
+    civil::Time::midnight()
+        .wrapping_add(SignedDuration::new(seconds, nanoseconds as i32))
+        .to_string()
+}
+
 /// Reads a date, a date with a time, or a time of day.
 pub(in crate::read) fn parse(cell: &str) -> Option<Meaning<DateOrder>> {
     let mut text = Text(cell.as_bytes());

@@ -88,15 +88,14 @@ impl Chunks {
                 buffer.copy_within(1..filled, 0);
                 filled -= 1;
             }
-            // A long row is not searched again for every few bytes that the pipe gives.
-            let is_worth_a_search = filled <= self.size || filled - start < 4096;
-            if self.is_live
-                && is_worth_a_search
-                && memchr::memchr2(b'\n', b'\r', &buffer[start..filled]).is_some()
-            {
-                break;
-            }
-            if self.is_live && filled > self.size && buffer[start..filled].ends_with(b"\n") {
+            // A pipe gives a long row in pieces, and only one that ends a line is worth a search.
+            let arrived = &buffer[start..filled];
+            let may_end_row = if filled <= self.size {
+                arrived
+            } else {
+                &arrived[arrived.len().saturating_sub(1)..]
+            };
+            if self.is_live && memchr::memchr2(b'\n', b'\r', may_end_row).is_some() {
                 break;
             }
         }

@@ -219,7 +219,7 @@ impl Quoted {
     }
 
     fn parse(&mut self, bytes: &[u8]) -> Result<Option<Span>, Problem> {
-        use csv_core::ReadFieldResult::{Field, OutputFull};
+        use csv_core::ReadFieldResult::Field;
         let parser = self.parser.get_or_insert_with(|| {
             Box::new(csv_core::ReaderBuilder::new().delimiter(self.delimiter.0).build())
         });
@@ -227,20 +227,26 @@ impl Quoted {
         self.unescaped.clear();
         let (mut length, mut piece) = (0, [0; 256]);
         while length < bytes.len() {
-            let (result, read, written) = parser.read_field(&bytes[length..], &mut piece);
+            // The parser knows one delimiter, so where a tab also ends a cell it is offered a space first.
+            let rest = &bytes[length..bytes.len().min(length + piece.len())];
+            let tab = memchr::memchr(b'\t', rest).filter(|_| self.delimiter == Delimiter::SPACES);
+            let input = if tab == Some(0) { b" " } else { &rest[..tab.unwrap_or(rest.len())] };
+            let (result, read, written) = parser.read_field(input, &mut piece);
+            if tab == Some(0) {
+                piece[0] = b'\t';
+            }
             self.unescaped.extend_from_slice(&piece[..written]);
             length += read;
-            match result {
-                OutputFull => {}
-                Field { .. } => {
-                    // A stray quote pairs with the next cell's opening one, and would swallow the rows between.
-                    let cell = bytes[..length - 1].trim_ascii_end();
-                    if !cell.ends_with(b"\"") && memchr::memchr2(b'\n', b'\r', cell).is_some() {
-                        return Err(Problem::UnclosedQuote);
-                    }
-                    return Ok(Some(Span { length: length - 1, inner: None }));
+            if let Field { .. } = result {
+                // A stray quote pairs with the next cell's opening one, and would swallow the rows between.
+                let cell = bytes[..length - 1].trim_ascii_end();
+                let quotes = |bytes| memchr::memchr_iter(b'"', bytes).count();
+                let is_well_formed =
+                    || cell.ends_with(b"\"") && quotes(cell) == 2 + 2 * quotes(&self.unescaped);
+                if memchr::memchr2(b'\n', b'\r', cell).is_some() && !is_well_formed() {
+                    return Err(Problem::UnclosedQuote);
                 }
-                _ => break,
+                return Ok(Some(Span { length: length - 1, inner: None }));
             }
         }
         Ok(None)

@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 
 use super::{
+    FEW_ROWS,
     cursor::count_lines,
     layout::{self, Layout, MAX_COLUMNS},
 };
@@ -31,15 +32,13 @@ impl Head {
         options: &Options,
         missing: &Missing,
     ) -> Result<(Self, Layout), ReadError> {
-        /// Fewer rows than this say little about a wide table.
-        const FEW_LINES: u64 = 24;
         let is_live = enough == 0;
         let mut head = Self::default();
         loop {
             head.fill(stream, enough);
             let is_full = head.bytes.len() > MAX_ROW_BYTES;
             let is_final = head.has_ended || is_full;
-            if is_final || is_live || count_lines(&head.bytes) >= FEW_LINES {
+            if is_final || is_live || count_lines(&head.bytes) > FEW_ROWS as u64 {
                 let text = head.text();
                 // UTF-16 with no byte-order mark is valid UTF-8 with a NUL in every other byte.
                 if matches!(head.bytes[..], [0, _, 0, ..] | [_, 0, _, 0, ..]) {

@@ -75,7 +75,7 @@ pub(super) fn find(text: &str, options: &Options, missing: &Missing) -> Option<L
         [Delimiter::SPACES, Delimiter::COMMA, Delimiter::BAR, Delimiter::SEMICOLON, Delimiter::TAB]
             .into_iter()
             .filter_map(|delimiter| {
-                Some((judge.plausibility(&sample(delimiter, JUDGED_CELLS))?, delimiter))
+                Some((judge.plausibility(&sample(delimiter, JUDGED_CELLS), delimiter)?, delimiter))
             })
             .max_by(|(one, _), (other, _)| one.total_cmp(other))
             .map_or(Delimiter::COMMA, |(_, delimiter)| delimiter)
@@ -168,64 +168,45 @@ impl Judge<'_> {
         row.filled().all(|cell| !self.is_value(cell))
     }
 
-    /// Scores a delimiter by the share of rows that it gives the usual width, and the share of cells
-    /// that it makes values. Returns `None` if it leaves most rows whole.
-    fn plausibility(&self, rows: &[(Row, usize)]) -> Option<f64> {
+    /// Scores a delimiter by the share of rows that it gives the usual width, the share of the text
+    /// that it makes values, and whether it finds names over them. `None` if it leaves rows whole.
+    fn plausibility(&self, rows: &[(Row, usize)], delimiter: Delimiter) -> Option<f64> {
+        /// Enough to outweigh `room 12,5` read as a word and a number, and no more.
+        const HEADER_WEIGHT: f64 = 0.6;
         let mut widths = BTreeMap::new();
         for (_, width) in rows {
             *widths.entry(*width).or_insert(0_usize) += 1;
         }
         let whole = widths.remove(&1).unwrap_or(0);
-        let usual = widths.into_values().max()?;
-        // Titles are left whole, but they are above the table.
-        let ends_split = rows.iter().rev().take(2).any(|(_, width)| *width > 1);
-        (usual >= whole || ends_split || rows[0].1 > 1).then_some(())?;
-        let cells = || rows.iter().flat_map(|(row, _)| &row.cells);
-        let values = cells().filter(|cell| self.is_value(cell)).count();
-        Some(usual as f64 / rows.len() as f64 + values as f64 / cells().count() as f64)
+        let (usual_width, usual) = widths.into_iter().max_by_key(|&(_, count)| count)?;
+        // Rows that are left whole may be titles or ragged, but with spaces they are a column of names.
+        let splits_an_end =
+            rows.iter().rev().take(2).chain(rows.first()).any(|(_, width)| *width > 1);
+        (usual >= whole || (splits_an_end && delimiter != Delimiter::SPACES)).then_some(())?;
+
+        let cells = rows.iter().flat_map(|(row, _)| &row.cells);
+        let in_values: usize = cells.filter(|cell| self.is_value(cell)).map(String::len).sum();
+        let in_all: usize = rows.iter().map(|(row, _)| row.end.0 - row.start.0).sum();
+        let (top, _) = rows.iter().find(|(_, width)| *width == usual_width)?;
+        let rivals: &[char] =
+            if delimiter == Delimiter::SPACES { &[';', '|', ','] } else { &[';', '|', '\t'] };
+        let has_header = in_values > 0
+            && self.is_all_words(top)
+            && !top.filled().any(|name| name.contains(rivals));
+        Some(
+            usual as f64 / rows.len() as f64
+                + in_values as f64 / in_all as f64
+                + HEADER_WEIGHT * f64::from(has_header),
+        )
     }
 
     /// Counts the rows above the table: a title, or details of an export.
     fn titles(&self, rows: &[Row]) -> usize {
-        // The header is the last row of words that is fuller than all before it and has data below.
-        let (mut titles, mut fullest) = (0, 0);
-        for (index, row) in rows.iter().enumerate() {
-            let filled = row.filled().count();
-            let below = &rows[index + 1..];
-            let fits = below.first().is_none_or(|next| {
-                next.cells.len() >= row.extent() && next.extent() <= row.cells.len() + 1
-            });
-            let has_data = below.is_empty() || below.iter().any(|row| !self.is_all_words(row));
-            // With spaces for a delimiter a title may have more cells than the table has.
-            let misfits_above = || {
-                rows[..index]
-                    .iter()
-                    .all(|above| above.cells.len() != row.cells.len() && !is_numeric(above))
-            };
-            let is_table = || {
-                !below.is_empty()
-                    && below
-                        .iter()
-                        .take(3)
-                        .all(|next| next.cells.len() == row.cells.len() && !self.is_all_words(next))
-            };
-            let follows_corner = index > 0
-                && rows[index - 1].cells[0].is_empty()
-                && rows[index - 1].filled().count() + 1 == filled
-                && filled > 2;
-            if fits
-                && has_data
-                && !follows_corner
-                && self.is_all_words(row)
-                && (filled > fullest || (misfits_above() && is_table()))
-            {
-                titles = index;
-            }
-            fullest = fullest.max(filled);
-            if filled > 1 && is_numeric(row) {
-                break;
-            }
-        }
+        let above_data =
+            rows.iter().take_while(|row| row.filled().count() < 2 || !is_numeric(row)).count();
+        let titles = (1..above_data)
+            .rfind(|&index| self.starts_table(&rows[..index], &rows[index], &rows[index + 1..]))
+            .unwrap_or(0);
         // A lone phrase is a title even over a table with no header, or with years for names.
         let is_phrase = |pair: &&[Row]| {
             pair[0].extent() == 1
@@ -234,6 +215,38 @@ impl Judge<'_> {
                 && pair[1].filled().count() > 1
         };
         titles + rows[titles..].windows(2).take_while(is_phrase).count()
+    }
+
+    /// Whether `row` is a header, and what is `above` it is no part of its table.
+    fn starts_table(&self, above: &[Row], row: &Row, below: &[Row]) -> bool {
+        let (Some(previous), true) = (above.last(), self.is_all_words(row)) else { return false };
+        let Some(next) = below.first() else {
+            return row.extent() > 1 && above.iter().all(|title| title.cells.len() == 1);
+        };
+        let (width, filled) = (row.cells.len(), row.filled().count());
+        let fits = next.cells.len() >= row.extent()
+            && next.extent() <= width + 1
+            && below.iter().any(|row| !self.is_all_words(row));
+        // The rows above a repeated header are data, and a header with an empty corner is still one.
+        let is_repeated =
+            above.iter().any(|other| other.cells.iter().take(2).eq(row.cells.iter().take(2)));
+        let is_under_corner =
+            previous.cells[0].is_empty() && previous.filled().count() + 1 == filled && filled > 2;
+
+        let is_fullest = above.iter().all(|title| title.filled().count() < filled);
+        // A title may split into as many cells as the table has, or more, at its spaces or commas.
+        let stands_apart =
+            row.start.1 > previous.end.1 || above.iter().all(|title| title.cells.len() != width);
+        let heads_values = filled > 1
+            && below.iter().take(3).all(|row| row.cells.len() == width && !self.is_all_words(row));
+        let is_under_table = above.windows(2).any(|pair| {
+            self.is_all_words(&pair[0])
+                && pair.iter().all(|row| row.filled().count() == width)
+                && width > 2
+        });
+        fits && !is_repeated
+            && !is_under_corner
+            && (is_fullest || (stands_apart && heads_values && !is_under_table))
     }
 
     /// A header has no values, or has a word above a column of values.

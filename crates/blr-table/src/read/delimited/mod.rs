@@ -25,6 +25,10 @@ use super::{
     source::{Part, Parts, Schema, Source, Wanted},
 };
 
+/// How much text the columns are judged by, if that holds [`FEW_ROWS`].
+const SAMPLE_BYTES: usize = 64 << 10;
+const FEW_ROWS: usize = 20;
+
 /// Where the text comes from.
 pub(super) enum Supply {
     Stored(Stored),
@@ -70,7 +74,7 @@ impl Delimited {
         let enough = if is_live {
             0
         } else if stored.is_some() {
-            64 << 10
+            3 * SAMPLE_BYTES
         } else {
             4 << 20
         };
@@ -114,14 +118,14 @@ impl Delimited {
 
 /// Tallies the first rows of `text`, and returns their mean length.
 fn sample(text: &str, layout: &Layout, missing: &Missing) -> (Vec<Tally>, usize) {
-    /// A wide table is judged by fewer rows, so that opening it stays quick.
-    const SAMPLE_CELLS: usize = 30_000;
     let mut tallies = vec![Tally::default(); layout.names.len()];
-    let most_rows = (SAMPLE_CELLS / tallies.len()).clamp(20, SAMPLE_ROWS);
     let points_are_decimal = layout.delimiter == Delimiter::COMMA;
     let mut cursor = Cursor::new(text, layout.delimiter, 0);
     let mut rows = 0;
-    while rows < most_rows && cursor.find_row(Some(tallies.len())) {
+    while rows < SAMPLE_ROWS
+        && (rows < FEW_ROWS || cursor.at < SAMPLE_BYTES)
+        && cursor.find_row(Some(tallies.len()))
+    {
         let add = |index: usize, cell: &str| {
             tallies.get_mut(index).map_or((), |tally| tally.add(cell, missing, points_are_decimal))
         };
