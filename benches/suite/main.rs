@@ -1,0 +1,21 @@
+//! Benchmarks of the backends side by side, in one binary with a module for each topic.
+
+#[macro_use]
+mod backends;
+
+mod data;
+mod operations;
+
+use std::time::Duration;
+
+use criterion::Criterion;
+
+fn main() {
+    let mut criterion = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(200))
+        .measurement_time(Duration::from_secs(1))
+        .configure_from_args();
+    operations::run(&mut criterion);
+    criterion.final_summary();
+}

@@ -1,0 +1,6 @@
+//! The tests that span crates, in one binary with a module for each topic.
+
+#[macro_use]
+mod backends;
+
+mod conformance;

@@ -1,0 +1,47 @@
+//! The project's tasks: `cargo xtask <command>`. It has no dependencies, so it compiles in seconds.
+
+mod bench;
+mod features;
+mod lint;
+mod openblas;
+mod process;
+mod test;
+mod venv;
+
+use std::process::ExitCode;
+
+use process::Result;
+
+/// A command's name, its arguments, what it does, and the function that does it.
+type Task = (&'static str, &'static str, &'static str, fn(&[String]) -> Result);
+
+const TASKS: &[Task] = &[
+    ("test", "[filter]", "Run every test on all three backends", test::run),
+    ("lint", "", "Check formatting, lints and types, in Rust and Python", lint::run),
+    ("bench", "[filter]", "Time the backends side by side", bench::run),
+];
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let name = arguments.first().map_or("help", String::as_str);
+    let outcome = match TASKS.iter().find(|task| task.0 == name) {
+        Some((.., run)) => run(&arguments[1..]),
+        None if ["help", "--help", "-h"].contains(&name) => {
+            println!("{}", usage());
+            Ok(())
+        }
+        None => Err(format!("there is no command `{name}`\n\n{}", usage()).into()),
+    };
+    if let Err(error) = outcome {
+        eprintln!("error: {error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}
+
+fn usage() -> String {
+    let line = |(name, arguments, purpose, _): &Task| {
+        format!("\n  {:<22}{purpose}", format!("{name} {arguments}"))
+    };
+    format!("Usage: cargo xtask <command>\n{}", TASKS.iter().map(line).collect::<String>())
+}

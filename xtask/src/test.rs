@@ -1,0 +1,15 @@
+//! `cargo xtask test [filter]`: every test, on all three backends.
+
+use crate::process::{Result, Run, cargo};
+use crate::{features, openblas};
+
+/// Passes its arguments on to the Rust tests; with any, only those run.
+pub(crate) fn run(arguments: &[String]) -> Result {
+    openblas::ensure()?;
+    // Features only add, so one build holds every backend.
+    cargo("test --workspace --all-features --no-fail-fast --").args(arguments).run()?;
+    if arguments.is_empty() {
+        features::check()?;
+    }
+    Ok(())
+}
