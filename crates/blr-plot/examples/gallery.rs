@@ -85,14 +85,40 @@ fn sparse(rng: &mut ChaCha8Rng, count: usize) -> Figure {
     Figure::coefficients(0.95, &coefficients.collect::<Vec<_>>())
 }
 
-fn posterior(correlation: f64) -> Figure {
-    Figure::posterior(&Joint {
+fn joint(correlation: f64, variance: f64) -> Joint {
+    Joint {
         names: ["(intercept)".into(), "slope".into()],
         mean: [-0.3, 0.5],
-        scale: [[0.04, 0.02 * correlation], [0.02 * correlation, 0.01]],
+        scale: [[variance, variance * correlation], [variance * correlation, variance]],
         dof: Some(12.0),
-        marked: Some(("truth".into(), [-0.1, 0.4])),
-    })
+        marked: Some(("truth".into(), [-0.2, 0.4])),
+    }
+}
+
+/// A row of panels on fixed ranges for each stage of learning a line.
+fn stages(rng: &mut ChaCha8Rng) -> Figure {
+    let x: Vec<_> = (-20..=20).map(|step| f64::from(step) / 20.0).collect();
+    let line =
+        |intercept: f64, slope: f64| x.iter().map(|x| intercept + slope * x).collect::<Vec<_>>();
+    Figure::grid([1, 3, 15].into_iter().flat_map(|rows: u32| {
+        let sd = 0.4 / f64::from(rows).sqrt();
+        let cloud: Cloud = (0..rows)
+            .map(|_| rng.random_range(-1.0..1.0))
+            .map(|x: f64| (x, 0.5 * x - 0.3 + 0.2 * (40.0 * x).sin()))
+            .collect();
+        let draws = (0..4).map(|_| line(sd * normal(rng) - 0.3, sd * normal(rng) + 0.5));
+        let predictions: Vec<_> =
+            x.iter().map(|x| prediction(0.5 * x - 0.3, sd * x.hypot(1.0), 0.2)).collect();
+        let data = Panel::new("x", "y").y_range(-1.5, 1.0).data(&cloud);
+        [
+            Panel::posterior(&joint(-0.5, sd * sd))
+                .x_range(-1.0, 1.0)
+                .y_range(-1.0, 1.0)
+                .title(format!("n = {rows}")),
+            data.clone().draws(&x, draws).line(Stroke::Truth, "true line", &x, &line(-0.2, 0.4)),
+            data.fit(0.95, &x, &predictions),
+        ]
+    }))
 }
 
 fn checks(rng: &mut ChaCha8Rng, rows: usize) -> [(&'static str, Figure); 3] {
@@ -142,7 +168,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             ("inputs", mixed(rng, rows)),
             ("estimates", Figure::coefficients(0.95, &coefficients)),
             ("many", sparse(rng, count)),
-            ("posterior", posterior(correlation)),
+            ("posterior", Figure::posterior(&joint(correlation, 0.01))),
+            ("stages", stages(rng)),
         ];
         let mut report = Report::new("response ~ spline(dose, 10) + <script>alert(1)</script>")
             .fact("Rows", &rows.to_string())

@@ -53,7 +53,10 @@ impl Panel {
     }
 
     /// Sets the data to show.
-    pub fn data(self, cloud: &Cloud) -> Self {
+    pub fn data(mut self, cloud: &Cloud) -> Self {
+        if let Some(side) = cloud.oversized_side() {
+            self.check(Err(Error::TooLarge { axis: self.axes[side].label.clone() }));
+        }
         Self { cloud: Some(cloud.clone()), ..self }
     }
 

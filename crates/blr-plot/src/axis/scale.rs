@@ -93,21 +93,34 @@ impl<'a> Scale<'a> {
 
     /// Returns the densest ticks whose labels do not touch along `length` pixels, as shares.
     pub(crate) fn ticks(&self, length: f64, is_horizontal: bool) -> Ticks {
-        let (spacing, gap) = match self.axis.kind {
-            Kind::Levels(_) => (ticks::TICK_SIZE + 3.0, 4.0),
-            _ if is_horizontal => (48.0, 12.0),
-            _ => (32.0, 0.0),
+        let (spacing, gap, least) = match self.axis.kind {
+            Kind::Levels(_) => (ticks::TICK_SIZE + 3.0, 4.0, 1.0),
+            // With five parts, every round step gives at least two ticks.
+            _ if is_horizontal => (42.0, 12.0, 5.0),
+            _ => (28.0, 0.0, 5.0),
         };
-        let mut most = (length / spacing).clamp(1.0, 200.0) as usize;
-        loop {
-            let mut ticks = self.at_most(most);
-            ticks.marks.iter_mut().for_each(|tick| tick.position = self.share(tick.position));
-            ticks.marks.retain(|tick| (-1e-9..=1.0 + 1e-9).contains(&tick.position));
-            if most == 1 || !is_horizontal || ticks.fit_along(length, gap) {
-                return ticks;
+        let most = (length / spacing).clamp(least, 200.0) as usize;
+        let mut ticks = self.placed(most);
+        for parts in (1..most).rev() {
+            if !is_horizontal || ticks.fit_along(length, gap) {
+                break;
             }
-            most -= 1;
+            let sparser = self.placed(parts);
+            if sparser.marks.len() < 2 {
+                // One tick gives no scale, so keep the outermost two.
+                ticks.marks.drain(1..ticks.marks.len() - 1);
+                break;
+            }
+            ticks = sparser;
         }
+        ticks
+    }
+
+    fn placed(&self, most: usize) -> Ticks {
+        let mut ticks = self.at_most(most);
+        ticks.marks.iter_mut().for_each(|tick| tick.position = self.share(tick.position));
+        ticks.marks.retain(|tick| (-1e-9..=1.0 + 1e-9).contains(&tick.position));
+        ticks
     }
 
     /// Ticks that cut the axis into about `most` parts or fewer.

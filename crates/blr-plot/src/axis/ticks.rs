@@ -69,7 +69,7 @@ pub(super) fn linear(ends: Extent, parts: usize) -> Ticks {
     };
     let shifted = Extent { low: ends.low - offset, high: ends.high - offset };
     let (values, place) = round_values(shifted, ends.span() / parts as f64);
-    let label = |value| number::to_place(value, place, shifted.magnitude());
+    let label = |value| number::to_place(value, place, shifted.magnitude()).replace(".0e", "e");
     let mut ticks = Ticks::of(values.map(|value| (offset + value, label(value))));
     if offset != 0.0 {
         let forms = [format!("{}", offset.abs()), format!("{:e}", offset.abs())];
@@ -94,19 +94,20 @@ pub(super) fn percent(ends: Extent, parts: usize) -> Ticks {
 
 fn round_tick(multiple: i64, power: i32) -> (f64, String) {
     let value = decimal(multiple, power);
-    let written = if (-3..5).contains(&power) { value.to_string() } else { format!("{value:e}") };
+    let written = if (-3..4).contains(&power) { value.to_string() } else { format!("{value:e}") };
     (value, written.replace('-', "−"))
 }
 
 /// `ends` are exponents of ten.
 pub(super) fn log(ends: Extent, parts: usize) -> Ticks {
+    // With no more than a decade, there may be too few round powers to give a scale.
     if ends.span() < 1.0 {
         let value = |power: f64| 10f64.powf(power).clamp(f64::MIN_POSITIVE, f64::MAX);
         let values = Extent { low: value(ends.low), high: value(ends.high) };
         return if values.span() > 0.0 { linear(values, parts) } else { Ticks::default() };
     }
     let per_decade = parts as f64 / ends.span();
-    let multiples: &[i64] = if per_decade >= 3.0 { &[1, 2, 5] } else { &[1] };
+    let multiples: &[i64] = if per_decade >= 3.0 || ends.span() < 2.0 { &[1, 2, 5] } else { &[1] };
     let stride = per_decade.recip().ceil() as i32;
     let powers =
         (ends.low.floor() as i32..=ends.high.ceil() as i32).filter(|power| power % stride == 0);

@@ -33,14 +33,6 @@ pub(super) struct Margins {
     right: f64,
 }
 
-impl Margins {
-    /// Lines a frame up with those of its column, unless their labels are far wider.
-    pub(super) fn aligned(self, top: f64, column: impl Iterator<Item = Self>) -> Self {
-        let near = column.map(|other| other.left).filter(|&left| left <= self.left + 25.0);
-        Self { top, left: near.fold(self.left, f64::max), ..self }
-    }
-}
-
 pub(super) struct Chart<'a> {
     pub(super) marks: Vec<Mark>,
     pub(super) frame_height: f64,
@@ -50,6 +42,8 @@ pub(super) struct Chart<'a> {
     title: Vec<String>,
     footnote: Vec<String>,
     row_notes: &'a [String],
+    /// Whether this is a list of estimates, which has notes where they fit.
+    is_list: bool,
 }
 
 impl<'a> Chart<'a> {
@@ -68,32 +62,60 @@ impl<'a> Chart<'a> {
         let y = y.upright();
 
         let usual_height = (0.6 * width).clamp(200.0, 370.0);
+        let is_list = !panel.row_notes.is_empty();
         let frame_height = match y.axis.level_names() {
             Some(names) => {
                 let rows = LEVEL_ROW * (names.len().min(MOST_ROWS) as f64 + 0.2);
-                rows.max(if panel.row_notes.is_empty() { usual_height } else { 70.0 })
+                if is_list { rows } else { rows.max(usual_height) }
             }
             None => usual_height,
         };
         let mut y_ticks = y.ticks(frame_height, false);
         for tick in &mut y_ticks.marks {
-            tick.label = text::shorten(&tick.label, TICK_SIZE, 0.36 * width);
+            tick.label = text::shorten(&tick.label, TICK_SIZE, (0.36 * width).min(200.0));
         }
         let footnote = match panel.cloud.as_ref().map_or(0, |cloud| cloud.not_finite) {
             0 => String::new(),
             count => format!("Not finite, so not drawn: {} of the points", number::count(count)),
         };
         // Where the notes would squeeze the frame, the picture matters more.
-        let notes_fit = widest(&panel.row_notes) + y_ticks.widest() < 0.62 * width && width > 500.0;
+        let notes_fit = width > 500.0 && widest(&panel.row_notes) < 0.45 * width;
         Ok(Self {
             marks,
+            is_list,
             frame_height,
             width,
             scales: [x, y],
-            title: text::wrap(&panel.title, LABEL_SIZE, width - y_ticks.widest() - 70.0),
+            title: text::wrap(
+                &panel.title,
+                LABEL_SIZE,
+                width - y_ticks.widest().max(if is_list { 0.36 * width } else { 0.0 }) - 70.0,
+            ),
             footnote: text::wrap(&footnote, TICK_SIZE, width - 20.0),
             y_ticks,
             row_notes: if notes_fit { &panel.row_notes } else { &[] },
+        })
+    }
+
+    /// The margins that line this frame up with those of its column. Lists of estimates line up with
+    /// each other; other frames do unless their labels differ widely.
+    pub(super) fn aligned<'b>(
+        &self,
+        top: f64,
+        column: impl Iterator<Item = &'b Chart<'b>>,
+    ) -> Margins {
+        let own = self.margins();
+        let peers = column.filter(|other| {
+            if self.is_list {
+                other.is_list
+            } else {
+                other.margins().left <= own.left + 25.0 && !other.is_list
+            }
+        });
+        peers.map(Chart::margins).fold(Margins { top, ..own }, |margins, other| Margins {
+            left: margins.left.max(other.left),
+            right: margins.right.max(other.right),
+            ..margins
         })
     }
 

@@ -55,6 +55,8 @@ struct Density<'a> {
     merged: [usize; 2],
     /// The occupied cells, with their nodes in the field.
     cells: Vec<(usize, Cell)>,
+    /// Whether the cells lie in one row or one column.
+    is_flat: bool,
 }
 
 impl<'a> Density<'a> {
@@ -74,7 +76,7 @@ impl<'a> Density<'a> {
             field.values[*node] += cell.count as f64;
         }
         field.blur();
-        Self { grid, field, start, merged, cells }
+        Self { grid, field, start, merged, cells, is_flat: spans.contains(&1) }
     }
 
     /// Shades all but the `dots` cells where points are sparsest, and gives those a dot each.
@@ -85,10 +87,10 @@ impl<'a> Density<'a> {
         let sparse = self.cells.get(dots).map_or(peak, |&(node, _)| values[node]);
         // Where the density is even, the outline belongs at the edge and not in the noise on top.
         let floor = sparse.min(peak / 8.0);
-        // Points that pile up on a few spots leave shading too small to see, so all get a dot.
-        let is_piled = self.cells.len() <= dots;
+        // Points piled on a few spots or on one line leave shading too thin to see: all get a dot.
+        let is_piled = self.cells.len() <= dots || self.is_flat;
         let outside = self.cells.iter().filter(|&&(node, _)| is_piled || values[node] < floor);
-        let ink = Ink::new(CHARCOAL, 1.3).opacity(0.5);
+        let ink = Ink::new(CHARCOAL, 1.3).opacity(0.4);
         let scatter = Mark::new(Shape::Scatter, ink, outside.map(|(_, cell)| cell.point));
 
         // Contours nest, so painting from the largest to the smallest leaves each region its shade.

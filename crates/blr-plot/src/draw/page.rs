@@ -5,7 +5,7 @@ use plotters::style::WHITE;
 use plotters::style::text_anchor::HPos;
 
 use super::canvas::{self, units};
-use super::chart::{Chart, Margins};
+use super::chart::Chart;
 use super::legend::Legend;
 use crate::error::Error;
 use crate::panel::Panel;
@@ -56,8 +56,7 @@ impl Page {
             for row in rows() {
                 for (column, chart) in row.iter().enumerate() {
                     let above_and_below = charts.iter().skip(column).step_by(self.columns);
-                    let margins =
-                        chart.margins().aligned(headroom(row), above_and_below.map(Chart::margins));
+                    let margins = chart.aligned(headroom(row), above_and_below);
                     chart.draw(&canvas, [MARGIN + cell * column as f64, top], margins)?;
                 }
                 top += row_height(row);
@@ -77,9 +76,6 @@ fn headroom(row: &[Chart]) -> f64 {
 }
 
 fn row_height(row: &[Chart]) -> f64 {
-    let below = |chart: &Chart| {
-        let Margins { bottom, .. } = chart.margins();
-        chart.frame_height + bottom
-    };
+    let below = |chart: &Chart| chart.frame_height + chart.margins().bottom;
     headroom(row) + row.iter().map(below).fold(0.0, f64::max)
 }

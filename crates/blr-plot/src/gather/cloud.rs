@@ -42,8 +42,8 @@ impl Cloud {
         self.count += 1;
         self.extents[0].add(x);
         self.extents[1].add(y);
-        if self.extents.iter().any(|extent| extent.magnitude() > 1.1 * LARGEST) {
-            // The extents remember the value, and the axis refuses it.
+        if self.oversized_side().is_some() {
+            // The grid cannot hold the point. The extents remember it, and drawing is refused.
             return;
         }
         if let Some(grid) = &mut self.grid {
@@ -62,6 +62,10 @@ impl Cloud {
         // Multiples of the golden ratio spread evenly and need no random numbers.
         let turn = self.count.wrapping_mul(0x9E37_79B9_7F4A_7C15) as f64 / u64::MAX as f64;
         self.push(level as f64 + 0.5 * (turn - 0.5), y);
+    }
+
+    pub(crate) fn oversized_side(&self) -> Option<usize> {
+        self.extents.iter().position(|extent| extent.low < -LARGEST || extent.high > LARGEST)
     }
 
     /// The least and greatest x of the finite points, if there are any.

@@ -3,7 +3,7 @@
 use crate::axis::Axis;
 use crate::error::Error;
 use crate::figure::Figure;
-use crate::mark::{GAP, Ink, Mark, SKY, Shape, Stroke};
+use crate::mark::{GAP, GREY, Ink, Mark, SKY, Shape, Stroke};
 use crate::panel::Panel;
 
 /// Two bins for each whole percent of an interval's level, one on each side of the median.
@@ -58,6 +58,7 @@ impl Figure {
             Panel::new(Axis::percent("level of the interval"), Axis::percent("rows inside it"))
                 .line(Stroke::Model, "observed", &levels, &covered)
                 .line(Stroke::Guide, IDEAL, &[0.0, 1.0], &[0.0, 1.0]);
+        coverage = coverage.with(chance(&levels, total));
         if total == 0.0 {
             coverage.check(Err(Error::Empty));
         }
@@ -78,4 +79,16 @@ impl Figure {
         .horizontal(Stroke::Guide, IDEAL, width);
         Self::grid([coverage, histogram])
     }
+}
+
+/// Where the observed share at each level p lies 95% of the time: about p ± 1.96·√(p(1 − p)/n).
+fn chance(levels: &[f64], rows: f64) -> Mark {
+    let edge = |sign: f64| {
+        levels.iter().map(move |&level| {
+            let spread = (level * (1.0 - level) / rows).sqrt();
+            [level, (level + sign * 1.96 * spread).clamp(0.0, 1.0)]
+        })
+    };
+    let outline = edge(-1.0).chain(edge(1.0).rev());
+    Mark::new(Shape::Area, Ink::new(GREY, 0.0).opacity(0.18), outline).label("range of chance")
 }

@@ -15,7 +15,10 @@ const CLEAREST: usize = 25;
 const MOST_IN_OVERVIEW: usize = 1_500;
 
 /// The ratio of sizes past which the small estimates would vanish on a linear axis.
-const WIDEST_LINEAR: f64 = 50.0;
+const WIDEST_LINEAR: f64 = 40.0;
+
+/// The most panels that estimates are split into by size.
+const MOST_SCALES: usize = 6;
 
 /// One coefficient's estimate.
 #[derive(Debug, Clone, PartialEq)]
@@ -69,18 +72,58 @@ impl Coefficient {
 impl Figure {
     /// Estimates with their intervals at `level`, a named row for each.
     ///
-    /// Where their sizes differ widely, the axis is logarithmic on both sides of zero. Past 40
-    /// coefficients, one panel shows all in order and another names the 25 clearest.
+    /// Estimates of very different sizes go into separate panels, each with its own linear scale;
+    /// if that takes more than six, one axis is logarithmic on both sides of zero. Past 40
+    /// coefficients, one panel shows all in order and the rest name the 25 clearest.
     pub fn coefficients(level: f64, coefficients: &[Coefficient]) -> Self {
         let mut shown: Vec<_> = coefficients.iter().collect();
-        if shown.len() <= MOST_NAMED {
-            return Self::new(named(level, &shown));
+        let mut panels = Vec::new();
+        let mut title = String::new();
+        if shown.len() > MOST_NAMED {
+            panels.push(overview(level, coefficients));
+            shown.sort_by(|left, right| right.clarity().total_cmp(&left.clarity()));
+            shown.truncate(CLEAREST);
+            title = format!("The {CLEAREST} most clearly apart from zero");
         }
-        shown.sort_by(|left, right| right.clarity().total_cmp(&left.clarity()));
-        let clearest = named(level, &shown[..CLEAREST])
-            .title(format!("The {CLEAREST} most clearly apart from zero"));
-        Self::grid([overview(level, coefficients), clearest]).columns(1)
+        let groups = by_size(&shown);
+        for group in &groups {
+            let mut panel = named(level, group).title(std::mem::take(&mut title));
+            if groups.len() > 1 {
+                panel.axes[0].label += " (on this panel's own scale)";
+            }
+            panels.push(panel);
+        }
+        if let Some(first) = panels.first_mut() {
+            first.check(Error::check_level(level));
+            if !coefficients.iter().any(|coefficient| coefficient.mean.is_finite()) {
+                first.check(Err(Error::Empty));
+            }
+        }
+        Self::grid(panels).columns(1)
     }
+}
+
+/// Splits coefficients into groups that can share a linear axis, largest first, keeping their order
+/// within each. Those at exactly zero fit anywhere, and join the last.
+fn by_size<'a>(coefficients: &[&'a Coefficient]) -> Vec<Vec<&'a Coefficient>> {
+    let mut groups: Vec<Vec<_>> = Vec::new();
+    let mut rest = coefficients.to_vec();
+    while !rest.is_empty() {
+        let reaches = reaches(&rest);
+        let least = reaches.high / WIDEST_LINEAR;
+        let (group, smaller) = rest
+            .iter()
+            .partition(|coefficient| reaches.low >= least || coefficient.reach() >= least);
+        groups.push(group);
+        rest = smaller;
+    }
+    if groups.len() > MOST_SCALES { vec![coefficients.to_vec()] } else { groups }
+}
+
+fn reaches(coefficients: &[&Coefficient]) -> Extent {
+    Extent::of(
+        coefficients.iter().map(|coefficient| coefficient.reach()).filter(|&reach| reach > 0.0),
+    )
 }
 
 fn named(level: f64, coefficients: &[&Coefficient]) -> Panel {
@@ -88,10 +131,6 @@ fn named(level: f64, coefficients: &[&Coefficient]) -> Panel {
     let mut panel = Panel::new(value_axis(coefficients), names);
     panel.row_notes = coefficients.iter().map(|coefficient| coefficient.note()).collect();
     panel.marks = marks(level, coefficients, 3.2);
-    panel.check(Error::check_level(level));
-    if !coefficients.iter().any(|coefficient| coefficient.mean.is_finite()) {
-        panel.check(Err(Error::Empty));
-    }
     panel
 }
 
@@ -104,13 +143,17 @@ fn overview(level: f64, coefficients: &[Coefficient]) -> Panel {
     for point in panel.marks.iter_mut().flat_map(|mark| &mut mark.points) {
         *point = [point[1] + 1.0, point[0]];
     }
+    let run = (all.len() > MOST_IN_OVERVIEW).then(|| all.len().div_ceil(MOST_IN_OVERVIEW / 3));
+    if let Some(run) = run {
+        panel.title += &format!(": the extremes of each {run} in turn");
+    }
     for mark in &mut panel.marks {
         // The named panel's larger marks make the legend.
         if mark.shape != Shape::Rings {
             mark.label.clear();
         }
-        if all.len() > MOST_IN_OVERVIEW && mark.shape != Shape::Rule {
-            thin(mark, all.len().div_ceil(MOST_IN_OVERVIEW / 3) as f64);
+        if let Some(run) = run.filter(|_| mark.shape != Shape::Rule) {
+            thin(mark, run as f64);
         }
     }
     panel
@@ -152,10 +195,8 @@ fn marks(level: f64, coefficients: &[&Coefficient], radius: f64) -> Vec<Mark> {
 }
 
 fn value_axis(coefficients: &[&Coefficient]) -> Axis {
-    let reaches = Extent::of(
-        coefficients.iter().map(|coefficient| coefficient.reach()).filter(|&reach| reach > 0.0),
-    );
-    if reaches.high > WIDEST_LINEAR * reaches.low {
+    let reaches = reaches(coefficients);
+    if reaches.low < reaches.high / WIDEST_LINEAR {
         let unit = decimal(1, (exponent(reaches.low) - 1).max(-300));
         Axis::of_kind("estimate (signed log scale)", Kind::SignedLog { unit })
     } else {

@@ -117,8 +117,8 @@ impl Figure {
     /// Past a correlation of ±0.99 the regions form a thin ridge, and a second panel lays it flat.
     pub fn posterior(joint: &Joint) -> Self {
         let correlation = joint.correlation().clamp(-1.0, 1.0);
-        let nines = (-(1.0 - correlation.abs()).log10()).clamp(0.0, 10.0) as usize;
-        let title = format!("Correlation {correlation:.*}", nines + 2).replace('-', "−");
+        let nines = (-(1.0 - correlation.abs()).log10()).clamp(0.0, 10.0).round() as usize;
+        let title = format!("Correlation {correlation:.*}", (nines + 1).max(2)).replace('-', "−");
         let panel = Panel::posterior(joint).title(title);
         if correlation.abs() > THIN && correlation.abs() < 1.0 {
             let slope = significant(joint.scale[0][1] / joint.scale[0][0], 4);
