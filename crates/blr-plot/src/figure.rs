@@ -43,6 +43,9 @@ impl Format {
 }
 
 /// A grid of up to 100 panels under one title and one legend.
+///
+/// The panels' clouds share one allowance of detail, so that a dozen stay under a megabyte of SVG
+/// whatever the number of rows. Beyond that, the size grows with the number of panels.
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Figure {

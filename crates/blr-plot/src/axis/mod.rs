@@ -58,6 +58,7 @@ impl Axis {
     /// An axis of categories, at the positions 0, 1, 2 and so on.
     ///
     /// If the names do not fit side by side, the panel is turned so that each has a row.
+    /// Past 40 levels the rows grow thinner, and soon only some are named: show a selection.
     pub fn levels(label: impl Into<String>, names: impl IntoIterator<Item: Into<String>>) -> Self {
         Self::of_kind(label, Kind::Levels(names.into_iter().map(Into::into).collect()))
     }
