@@ -15,6 +15,9 @@ const MARGIN: f64 = 8.0;
 const TITLE_SIZE: f64 = 15.0;
 const TITLE_LINE: f64 = 22.0;
 
+/// Shrinks a figure to fit a narrow window or notebook cell, and keeps sharp bends from spiking.
+const ROOT_STYLE: &str = r#"style="max-width:100%;height:auto" stroke-linejoin="round""#;
+
 /// The least share of dots for a cloud, however many panels there are.
 const LEAST_DOTS: usize = 250;
 
@@ -64,8 +67,7 @@ impl Page {
             canvas.present().map_err(Error::drawing)?;
         }
         let in_units = format!(r#"<svg width="{}" height="{}""#, size.0, size.1);
-        let in_pixels =
-            format!(r#"<svg width="{}" height="{height}" stroke-linejoin="round""#, self.width);
+        let in_pixels = format!(r#"<svg width="{}" height="{height}" {ROOT_STYLE}"#, self.width);
         Ok(svg.replacen(&in_units, &in_pixels, 1))
     }
 }
