@@ -1,8 +1,28 @@
 //! The statistics of Bayesian linear regression, over linear-algebra traits.
-#![allow(dead_code, unused_imports)]
+//!
+//! Data flows one way, and each module uses only those before it:
+//!
+//! ```text
+//! rows ──Basis──▶ features ──▶ Summary ──Prior──▶ Posterior ──▶ Predictive
+//! ```
+//!
+//! This crate names no backend and does no I/O. Programs depend on `blr`, which picks a backend for them.
 
+pub mod basis;
+mod check;
 mod error;
 pub mod input;
 pub mod linalg;
+mod posterior;
+mod prior;
+mod stream;
+mod summary;
 
+pub use check::{Calibration, LeaveOneOut, Scores};
 pub use error::{Column, Error, MAX_COEFFICIENTS, MAX_VALUE, MAX_WEIGHT, Result};
+pub use posterior::{
+    Coefficient, Draws, Interval, Level, Posterior, Predictions, Predictive, Student,
+};
+pub use prior::{Normal, Prior, Status, Tuning};
+pub use stream::{Forgetting, Online};
+pub use summary::Summary;

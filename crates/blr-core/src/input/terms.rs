@@ -228,6 +228,7 @@ impl Terms {
     }
 
     /// Refuses terms that were saved and no longer describe `columns` columns.
+    #[cfg_attr(not(feature = "serde"), allow(dead_code))]
     pub(crate) fn check(&self, columns: usize) -> Result<()> {
         let mut seen = HashMap::new();
         let mut sound = |part: &Part| {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::givens::{GROUP, PADDING, Rotation};
+use super::givens::{Elimination, GROUP, PADDING, Rotation};
 use super::matrix::{Aligned, aligned_zeros};
 use super::vector::{self, vectorized};
 use super::{Algebra, MatMut, MatRef, NotPositive, Order};
@@ -29,12 +29,6 @@ impl Factor {
             size.max(1).next_multiple_of(PADDING)
         };
         Self { values: aligned_zeros((size + 1) * stride), size, stride }
-    }
-
-    pub(crate) fn identity(size: usize) -> Self {
-        let mut identity = Self::zeros(size);
-        (0..size).for_each(|j| identity.row_mut(j)[j] = 1.0);
-        identity
     }
 
     /// Replaces the symmetric matrix that is held in the upper triangle by its Cholesky factor.
@@ -132,6 +126,31 @@ impl Factor {
         pulp::Arch::new().dispatch(Rotation::<1> { factor, incoming, size, stride, fade, sign })
     }
 
+    /// For a row z of all but the last column, which `write` fills in, returns ‖R⁻ᵀz‖² and the last
+    /// column's least-squares prediction. It does not allocate.
+    #[inline]
+    pub(crate) fn predict_row(&mut self, write: impl FnOnce(&mut [f64])) -> (f64, f64) {
+        let (size, stride) = (self.size, self.stride);
+        let (factor, incoming) = self.values.split_at_mut(size * stride);
+        Self::eliminate(Elimination { factor, incoming, size, stride }, write)
+    }
+
+    /// As [`Factor::predict_row`], with working space of its own.
+    pub(crate) fn predict_row_shared(&self, write: impl FnOnce(&mut [f64])) -> (f64, f64) {
+        let incoming = &mut aligned_zeros(self.stride);
+        Self::eliminate(
+            Elimination { factor: &self.values, incoming, size: self.size, stride: self.stride },
+            write,
+        )
+    }
+
+    #[inline]
+    fn eliminate(elimination: Elimination<'_>, write: impl FnOnce(&mut [f64])) -> (f64, f64) {
+        write(&mut elimination.incoming[..elimination.size - 1]);
+        let (squares, left) = pulp::Arch::new().dispatch(elimination);
+        (squares, -left)
+    }
+
     /// Adds `count` rows, each of which `write(index, zeros)` fills in.
     pub(crate) fn add_rows(&mut self, count: usize, mut write: impl FnMut(usize, &mut [f64])) {
         let (size, stride) = (self.size, self.stride);
@@ -191,13 +210,6 @@ impl Factor {
 
     pub(crate) fn scale(&mut self, scale: f64) {
         vectorized(|| vector::scale(&mut self.values, scale));
-    }
-
-    /// Zeroes entries that have faded so far that arithmetic on them would soon be subnormal, and slow.
-    pub(crate) fn flush(&mut self, below: f64) {
-        self.values
-            .iter_mut()
-            .for_each(|value| *value = if value.abs() < below { 0.0 } else { *value });
     }
 
     /// Returns the length of each column.

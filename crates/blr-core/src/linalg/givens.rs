@@ -135,3 +135,37 @@ fn rotate_plainly(row: &mut [f64], incoming: &mut [f64], fade: f64, scale: f64) 
     }
     incoming[0] = 0.0;
 }
+
+/// Eliminates all but the last entry of one row, without changing the factor. The row is left as zeros.
+pub(super) struct Elimination<'a> {
+    pub factor: &'a [f64],
+    pub incoming: &'a mut [f64],
+    pub size: usize,
+    pub stride: usize,
+}
+
+impl WithSimd for Elimination<'_> {
+    /// Σ zⱼ², and what is left of the last entry.
+    type Output = (f64, f64);
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> (f64, f64) {
+        let Self { factor, incoming, size, stride } = self;
+        let (used, mut squares) = (size.next_multiple_of(S::F64_LANES), 0.0);
+        for (column, row) in factor.chunks_exact(stride).take(size - 1).enumerate() {
+            let ratio = incoming[column] * (1.0 / row[column]);
+            squares += ratio * ratio;
+            let (part, remove) = (column - column % S::F64_LANES..used, simd.splat_f64s(-ratio));
+            for (x, &r) in S::as_mut_simd_f64s(&mut incoming[part.clone()])
+                .0
+                .iter_mut()
+                .zip(S::as_simd_f64s(&row[part]).0)
+            {
+                *x = simd.mul_add_e_f64s(remove, r, *x);
+            }
+        }
+        let left = incoming[size - 1];
+        incoming.fill(0.0);
+        (squares, left)
+    }
+}

@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut, Range};
 
 use aligned_vec::{AVec, ConstAlign};
 
+use super::Algebra;
 use crate::error::{Error, Result, expect_length};
 
 /// Values that start on a cache line, so that no vector load straddles two.
@@ -92,6 +93,20 @@ impl Matrix {
     /// Returns one column, for writing.
     pub fn column_mut(&mut self, column: usize) -> &mut [f64] {
         &mut self.values[column * self.rows..][..self.rows]
+    }
+
+    pub(crate) fn columns_mut(&mut self) -> Vec<&mut [f64]> {
+        self.values.chunks_exact_mut(self.rows.max(1)).collect()
+    }
+
+    /// Returns the whole of the symmetric `rowsᵀ · rows`.
+    pub(crate) fn gram(algebra: &dyn Algebra, rows: MatRef<'_>) -> Self {
+        let mut gram = Self::zeros(rows.columns(), rows.columns());
+        algebra.gram(gram.view_mut(), rows);
+        (0..gram.rows).for_each(|column| {
+            (0..column).for_each(|row| gram[(row, column)] = gram[(column, row)])
+        });
+        gram
     }
 
     /// Returns a copy of one row.

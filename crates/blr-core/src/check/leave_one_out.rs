@@ -1,0 +1,138 @@
+//! Each fitted row's prediction from all the others, without refitting.
+
+use crate::error::{Result, expect_length};
+use crate::input::{Rows, Source, Values, Weights};
+use crate::linalg::{Algebra, Backend, Triangle};
+use crate::posterior::blocks::{for_each_block, sum_rows};
+use crate::posterior::{Posterior, Predictive, State};
+use crate::prior::{Noise, Tuning};
+
+/// Where 1 − leverage is below this, the other rows say nothing of a row that rounding does not swamp.
+const LEAST_REST: f64 = 1e-10;
+
+/// The leave-one-out predictions of some rows, from [`Posterior::leave_one_out`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct LeaveOneOut {
+    leverages: Vec<f64>,
+    predictions: Vec<Option<Predictive>>,
+}
+
+impl LeaveOneOut {
+    /// Returns each row's prediction from the other rows. It is `None` for a row of zero weight, and for one
+    /// without which the model cannot be fitted, such as the only row of a category under `flat`.
+    pub fn predictions(&self) -> &[Option<Predictive>] {
+        &self.predictions
+    }
+
+    /// Returns each row's leverage: the share of its fitted value that comes from its own target.
+    pub fn leverages(&self) -> &[f64] {
+        &self.leverages
+    }
+}
+
+impl<B: Backend> Posterior<B> {
+    /// Predicts each of some rows that were fitted from all the other rows. They may be given in any number
+    /// of calls, with the weights that they were fitted with.
+    ///
+    /// With leverage h and residual r, the mean is y − r/(1 − h). What was tuned, and the columns' scales,
+    /// stay fixed; the intercept, the noise and its degrees of freedom follow the row's removal. Of a row with a
+    /// count, one occurrence is left out.
+    ///
+    /// # Errors
+    ///
+    /// As [`Summary::add_weighted_rows`](crate::Summary::add_weighted_rows).
+    pub fn leave_one_out<X, Y>(
+        &self,
+        features: &(impl Rows<X> + ?Sized),
+        targets: &(impl Values<Y> + ?Sized),
+        weights: Weights<'_>,
+    ) -> Result<LeaveOneOut> {
+        leave_one_out(
+            &self.backend,
+            &self.state,
+            &self.state.source(features)?,
+            &targets.values(),
+            weights,
+        )
+    }
+}
+
+fn leave_one_out(
+    algebra: &dyn Algebra,
+    state: &State,
+    source: &Source<'_>,
+    targets: &[f64],
+    weights: Weights<'_>,
+) -> Result<LeaveOneOut> {
+    expect_length("targets", source.rows, targets.len())?;
+    weights.check(source.rows)?;
+    if !targets.iter().all(|&target| crate::error::in_range(target)) {
+        source.check(Some(targets))?;
+    }
+    let solution = &state.fit.solution;
+    // Only under one shared shrinkage do the degrees of freedom depend on γ.
+    let determined = if let Tuning::Shrinkage { determined, .. } = state.fit.tuning {
+        Some(determined)
+    } else {
+        None
+    };
+    let roots: Vec<f64> = (0..solution.frame.size()).map(|j| solution.penalty.pivot(j)).collect();
+
+    let [mut means, mut spreads, mut pulls] = [(); 3].map(|()| vec![0.0; source.rows]);
+    for_each_block(
+        &solution.frame,
+        source,
+        vec![&mut means, &mut spreads, &mut pulls],
+        &|_, mut block, out| {
+            state.write_means(block.view(), out[0]);
+            state.whiten(algebra, block.reborrow());
+            sum_rows(block.view(), out[1], |_, value| value * value, |sum| sum);
+            if determined.is_some() {
+                // γ = d − tr(Λ·A⁻¹), so by Sherman and Morrison a row adds w·‖Λ^½·A⁻¹φ‖²/(1 − h) to it.
+                algebra.solve_right(block.reborrow(), state.root().transpose(), Triangle::Lower);
+                sum_rows(block.view(), out[2], |j, value| (roots[j] * value).powi(2), |sum| sum);
+            }
+        },
+    )?;
+
+    let squares = solution.factor.last_pivot().powi(2);
+    let without = |row: usize| {
+        let weight = weights.of(row);
+        let count = weight.count.min(1.0);
+        let removed = weight.precision * count;
+        let leverage = removed * spreads[row];
+        let (rest, residual) = (1.0 - leverage, targets[row] - means[row]);
+        let noise = match solution.noise {
+            Noise::Known { sd } => Some((sd, f64::INFINITY)),
+            Noise::Learned { divisor, dof } => {
+                let (divisor, dof) = match (state.fit.tuning, determined) {
+                    (Tuning::Relevance { .. }, _) => {
+                        ((divisor - count).max(1.0), (dof - count).max(1.0))
+                    }
+                    (_, Some(determined)) => (
+                        divisor - count,
+                        (divisor - count - determined + removed * pulls[row] / rest).max(1.0),
+                    ),
+                    _ => (divisor - count, dof - count),
+                };
+                let squares =
+                    (squares - removed * residual * residual / rest).max(f64::EPSILON * squares);
+                (divisor > LEAST_REST).then(|| ((squares / divisor).sqrt(), dof))
+            }
+        };
+        let noise = noise.filter(|_| removed > 0.0 && rest > LEAST_REST);
+        (
+            leverage.min(1.0),
+            noise.map(|noise| {
+                Predictive::new(
+                    means[row] - residual * leverage / rest,
+                    spreads[row] / rest,
+                    weight.precision,
+                    noise,
+                )
+            }),
+        )
+    };
+    let (leverages, predictions) = (0..source.rows).map(without).unzip();
+    Ok(LeaveOneOut { leverages, predictions })
+}

@@ -1,0 +1,7 @@
+//! How well a posterior predicts: leave-one-out in closed form, and scores of any predictions.
+
+mod leave_one_out;
+mod scores;
+
+pub use leave_one_out::LeaveOneOut;
+pub use scores::{Calibration, Scores};

@@ -1,0 +1,232 @@
+//! The priors. Each turns a summary into the same kind of solution; they differ only in how they get there.
+
+mod ard;
+mod auto;
+mod evidence;
+mod flat;
+mod frame;
+mod gaussian;
+mod median;
+mod normal;
+mod reduced;
+mod solution;
+mod spectrum;
+mod standardize;
+
+pub(crate) use frame::Frame;
+pub use normal::Normal;
+pub(crate) use solution::{Fit, Noise, Solution};
+pub use solution::{Status, Tuning};
+
+use crate::error::{Error, Result, expect_positive, expect_within_limit};
+use crate::input::Terms;
+use crate::linalg::Algebra;
+use crate::summary::Moments;
+
+/// What is believed of the coefficients and the noise before any row is seen.
+///
+/// Every prior adds an intercept unless told not to, and learns the noise unless it is given. The numbers
+/// in a prior are checked when it is first used.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Prior {
+    kind: Kind,
+    intercept: bool,
+    noise_precision: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
+enum Kind {
+    Auto,
+    Ard,
+    Flat,
+    Gaussian(Normal),
+    Conjugate { normal: Normal, shape: f64, scale: f64 },
+}
+
+impl Default for Prior {
+    fn default() -> Self {
+        Self::auto()
+    }
+}
+
+impl Prior {
+    fn new(kind: Kind) -> Self {
+        Self { kind, intercept: true, noise_precision: None }
+    }
+
+    /// The default. It learns the noise and how far to shrink the slopes, and its answers do not depend on
+    /// the unit or origin of any column. It needs two rows.
+    pub fn auto() -> Self {
+        Self::new(Kind::Auto)
+    }
+
+    /// Automatic relevance determination: as [`Prior::auto`], but each column is shrunk by its own amount,
+    /// and those that do not earn their place get a coefficient of exactly zero.
+    pub fn ard() -> Self {
+        Self::new(Kind::Ard)
+    }
+
+    /// Least squares with the classical standard errors: flat on the coefficients, and p(σ²) ∝ 1/σ².
+    pub fn flat() -> Self {
+        Self::new(Kind::Flat)
+    }
+
+    /// The textbook model, w ~ N(m₀, S₀) on all coefficients, the intercept included. A number stands for
+    /// [`Normal::precision`]. Whichever of the prior precision and the noise precision is not given is set
+    /// by maximising the evidence.
+    pub fn gaussian(normal: impl Into<Normal>) -> Self {
+        Self::new(Kind::Gaussian(normal.into()))
+    }
+
+    /// The normal-inverse-gamma prior: w | σ² ~ N(m₀, σ²V₀) and σ² ~ InvGamma(`shape`, `scale`), where
+    /// `normal` gives m₀ and V₀.
+    pub fn conjugate(normal: impl Into<Normal>, shape: f64, scale: f64) -> Self {
+        Self::new(Kind::Conjugate { normal: normal.into(), shape, scale })
+    }
+
+    /// Takes the noise as known, with precision β = 1/σ². The posterior is then Gaussian.
+    #[must_use]
+    pub fn noise_precision(self, noise_precision: f64) -> Self {
+        Self { noise_precision: Some(noise_precision), ..self }
+    }
+
+    /// Says whether the model has an intercept. It has by default.
+    #[must_use]
+    pub fn intercept(self, intercept: bool) -> Self {
+        Self { intercept, ..self }
+    }
+
+    /// Returns `auto`, `ard`, `flat`, `gaussian` or `conjugate`.
+    pub fn name(&self) -> &'static str {
+        match self.kind {
+            Kind::Auto => "auto",
+            Kind::Ard => "ard",
+            Kind::Flat => "flat",
+            Kind::Gaussian(_) => "gaussian",
+            Kind::Conjugate { .. } => "conjugate",
+        }
+    }
+
+    /// Tells whether the model has an intercept.
+    pub fn has_intercept(&self) -> bool {
+        self.intercept
+    }
+
+    /// Returns the noise precision, if it was given.
+    pub fn known_noise_precision(&self) -> Option<f64> {
+        self.noise_precision
+    }
+
+    /// Tells whether adding a constant to a column leaves the predictions as they are: under `auto`, `ard`
+    /// and `flat`, with an intercept.
+    pub fn ignores_origins(&self) -> bool {
+        self.intercept && matches!(self.kind, Kind::Auto | Kind::Ard | Kind::Flat)
+    }
+
+    /// Tells whether the prior itself is set from the rows, so that it changes as they arrive.
+    pub(crate) fn is_tuned(&self) -> bool {
+        match &self.kind {
+            Kind::Auto | Kind::Ard => true,
+            Kind::Gaussian(normal) => normal.is_tuned() || self.noise_precision.is_none(),
+            Kind::Flat | Kind::Conjugate { .. } => false,
+        }
+    }
+
+    /// Refuses what no rows could put right.
+    pub(crate) fn check(&self, algebra: &dyn Algebra, moments: &Moments) -> Result<()> {
+        self.check_settings(moments)?;
+        match &self.kind {
+            Kind::Gaussian(normal) | Kind::Conjugate { normal, .. } => {
+                normal.penalty(algebra, moments.features() + usize::from(self.intercept)).map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_settings(&self, moments: &Moments) -> Result<()> {
+        expect_within_limit(moments.features() + usize::from(self.intercept))?;
+        self.noise_precision
+            .map(|precision| expect_positive("the noise precision", precision))
+            .transpose()?;
+        if !self.ignores_origins() && moments.terms.as_ref().is_some_and(Terms::is_anchored) {
+            return Err(Error::Incompatible(
+                "an anchored basis needs an intercept and the `auto`, `ard` or `flat` prior",
+            ));
+        }
+        if let Kind::Conjugate { normal, shape, scale } = &self.kind {
+            expect_positive("the shape of the noise prior", *shape)?;
+            expect_positive("the scale of the noise prior", *scale)?;
+            if normal.is_tuned() {
+                return Err(Error::Incompatible(
+                    "the `conjugate` prior needs a given precision or covariance",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn fit(&self, algebra: &dyn Algebra, moments: &Moments) -> Result<Fit> {
+        self.check_settings(moments)?;
+        let problem = Problem {
+            algebra,
+            moments,
+            intercept: self.intercept,
+            noise_precision: self.noise_precision,
+        };
+        let fit = match &self.kind {
+            Kind::Auto => auto::fit(problem),
+            Kind::Ard => ard::fit(problem),
+            Kind::Flat => flat::fit(problem),
+            Kind::Gaussian(normal) => gaussian::fit(problem, normal),
+            Kind::Conjugate { normal, shape, scale } => {
+                gaussian::fit_conjugate(problem, normal, *shape, *scale)
+            }
+        }?;
+        let sound = fit.solution.is_sound(moments.features())
+            && fit.log_evidence.is_none_or(f64::is_finite);
+        if sound { Ok(fit) } else { Err(Error::Overflow) }
+    }
+}
+
+/// What every prior is given.
+#[derive(Clone, Copy)]
+struct Problem<'a> {
+    algebra: &'a dyn Algebra,
+    moments: &'a Moments,
+    intercept: bool,
+    noise_precision: Option<f64>,
+}
+
+impl Problem<'_> {
+    /// Returns k: the count, less one for a flat intercept.
+    fn free_count(&self) -> f64 {
+        self.moments.tally.count - f64::from(u8::from(self.intercept))
+    }
+
+    /// Refuses a count under `least`, and counts that look like relative weights.
+    fn expect_count(&self, prior: &'static str, least: f64, advice: &'static str) -> Result<()> {
+        let (rows, count) = (self.moments.tally.rows, self.moments.tally.count);
+        // Counts that are meant to reach a whole number do so only up to rounding.
+        const SLACK: f64 = 1e-9;
+        if rows == 0 {
+            Err(Error::NoRows)
+        } else if rows > 1 && count <= 1.0 + SLACK && self.moments.unfaded.is_none() {
+            Err(Error::CountsTooSmall { total: count })
+        } else if count < least - SLACK {
+            Err(Error::TooFewRows {
+                prior,
+                needed: least.ceil() as usize,
+                found: (count * 100.0).floor() / 100.0,
+                advice,
+            })
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! The columns Z of the `auto` and `ard` priors, which depend on no unit or origin.
+
+use std::ops::Range;
+
+use super::Problem;
+use super::reduced::{Reduced, Sizes, about_origin, expect_not_tiny};
+use super::solution::Penalty;
+use crate::error::Result;
+use crate::input::Terms;
+use crate::linalg::{Factor, vector};
+
+/// Returns the rows in the coordinates z, and the scale that each z is divided by to give Z.
+///
+/// A term that contains lower-order ones is replaced by its residual on them. All the columns of a term
+/// then share one scale, their root mean variance; a term with none is left out. Once rows have faded,
+/// the residuals and scales come from all rows seen, or a column that stops moving would lose its scale.
+pub(super) fn standardize(problem: Problem<'_>) -> Result<(Reduced<'_>, Vec<f64>)> {
+    let moments = problem.moments;
+    let products = moments.terms.as_ref().filter(|terms| terms.has_products());
+    let unfaded =
+        moments.unfaded.as_deref().filter(|unfaded| products.is_none() || unfaded.factor.is_some());
+    let centre = unfaded.map_or(&moments.centre, |unfaded| &unfaded.centre);
+    let current = Sizes::of(problem);
+    let past = unfaded.map(|unfaded| {
+        Sizes::new(
+            problem,
+            centre,
+            &unfaded.squares.iter().map(|sum| sum.sqrt()).collect::<Vec<_>>(),
+        )
+    });
+    let sizes = past.as_ref().unwrap_or(&current);
+
+    let ranges = moments
+        .terms
+        .as_ref()
+        .map_or_else(|| (0..moments.features()).map(|j| j..j + 1).collect(), Terms::ranges);
+    let mut order: Vec<usize> = (0..ranges.len()).collect();
+    let nesting = products.map(|terms| {
+        order.sort_by_key(|&term| terms.0[term].0.len());
+        let factor = unfaded.and_then(|unfaded| unfaded.factor.as_ref()).unwrap_or(&moments.factor);
+        (terms.contained(), about_origin(factor, centre, problem.intercept))
+    });
+
+    let (mut columns, mut lower, mut scale_of) =
+        (Vec::new(), Vec::new(), vec![0.0; moments.features()]);
+    for term in order {
+        let range = ranges[term].clone();
+        let widest = range
+            .clone()
+            .max_by(|&a, &b| sizes.norms[a].total_cmp(&sizes.norms[b]))
+            .unwrap_or(range.start);
+        expect_not_tiny(moments, widest, current.norms[widest])?;
+        let residual = match &nesting {
+            Some((contained, factor)) if !contained[term].is_empty() => {
+                let below = contained[term]
+                    .iter()
+                    .flat_map(|&term| ranges[term].clone())
+                    .filter(|&column| scale_of[column] > 0.0);
+                Residual::on(&below.collect::<Vec<_>>(), range.clone(), factor, sizes, &scale_of)
+            }
+            _ => Residual {
+                norm: length(&sizes.norms[range.clone()]),
+                rounding: length(&sizes.rounding[range.clone()]),
+                multiples: Vec::new(),
+            },
+        };
+        if residual.norm > residual.rounding {
+            lower.extend(
+                residual
+                    .multiples
+                    .iter()
+                    .map(|&(within, column, multiple)| (columns.len() + within, column, multiple)),
+            );
+            scale_of[range.clone()]
+                .fill(residual.norm / (centre.weight * range.len() as f64).sqrt());
+            columns.extend(range);
+        }
+    }
+    let scales = columns.iter().map(|&column| scale_of[column]).collect();
+    Ok((Reduced::new(problem, &current, columns, lower)?, scales))
+}
+
+fn length(values: &[f64]) -> f64 {
+    if let [value] = values { *value } else { vector::dot(values, values).sqrt() }
+}
+
+/// What is left of a term's columns, all together, after lower-order ones.
+struct Residual {
+    norm: f64,
+    rounding: f64,
+    /// `(column within the term, lower feature, multiple)`.
+    multiples: Vec<(usize, usize, f64)>,
+}
+
+impl Residual {
+    fn on(
+        below: &[usize],
+        term: Range<usize>,
+        factor: &Factor,
+        sizes: &Sizes,
+        scale_of: &[f64],
+    ) -> Self {
+        let mut factor =
+            factor.select(&below.iter().copied().chain(term.clone()).collect::<Vec<_>>());
+        if factor.deflate(&below.iter().map(|&column| sizes.rounding[column]).collect::<Vec<_>>())
+            < below.len()
+        {
+            // Where the lower columns are dependent, as all the levels of a category are, a vanishing
+            // penalty picks the shortest multiples, so that no level is special.
+            let vanishing = 1e-40
+                * below
+                    .iter()
+                    .map(|&column| sizes.norms[column] / scale_of[column])
+                    .fold(0.0, f64::max);
+            let mut roots: Vec<f64> =
+                below.iter().map(|&column| vanishing * scale_of[column]).collect();
+            roots.resize(factor.size() - 1, 0.0);
+            Penalty::diagonal(roots).add_to(&mut factor);
+        }
+        let squares: f64 =
+            (below.len()..factor.size()).map(|j| vector::dot(factor.row(j), factor.row(j))).sum();
+        let (mut rounding, mut multiples) = (sizes.rounding[term].to_vec(), Vec::new());
+        for (within, rounding) in rounding.iter_mut().enumerate() {
+            for (&column, multiple) in
+                below.iter().zip(factor.regress(below.len() + within, below.len()))
+            {
+                *rounding += multiple.abs() * sizes.rounding[column];
+                multiples.push((within, column, multiple));
+            }
+        }
+        Self { norm: squares.sqrt(), rounding: length(&rounding), multiples }
+    }
+}

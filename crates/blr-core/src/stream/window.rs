@@ -1,0 +1,96 @@
+//! The last rows of a stream.
+
+use crate::error::{Error, Result, in_range};
+use crate::input::{Source, Terms, Weight, Weights};
+use crate::linalg::{Algebra, MatRef};
+use crate::summary::{Moments, summarize};
+
+/// A ring of at most `capacity` rows. It takes memory only as rows arrive.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Window {
+    pub capacity: usize,
+    /// The place of the oldest row, once the ring is full.
+    oldest: usize,
+    /// One row after another.
+    features: Vec<f64>,
+    targets: Vec<f64>,
+    precisions: Vec<f64>,
+    counts: Vec<f64>,
+}
+
+impl Window {
+    pub(super) fn new(capacity: usize) -> Self {
+        Self { capacity, ..Self::default() }
+    }
+
+    /// Returns the row that the next one will push out.
+    pub(super) fn leaving(&self, width: usize) -> Option<(&[f64], f64, Weight)> {
+        let at = self.oldest;
+        let row = || {
+            (
+                &self.features[at * width..][..width],
+                self.targets[at],
+                Weight { precision: self.precisions[at], count: self.counts[at] },
+            )
+        };
+        (self.targets.len() == self.capacity).then(row)
+    }
+
+    pub(super) fn push(&mut self, features: &[f64], target: f64, weight: Weight) {
+        if self.targets.len() < self.capacity {
+            self.features.extend(features);
+            self.targets.push(target);
+            self.precisions.push(weight.precision);
+            self.counts.push(weight.count);
+        } else {
+            let at = self.oldest;
+            self.features[at * features.len()..][..features.len()].copy_from_slice(features);
+            (self.targets[at], self.precisions[at], self.counts[at]) =
+                (target, weight.precision, weight.count);
+            self.oldest = (at + 1) % self.capacity;
+        }
+    }
+
+    /// Summarises the rows afresh, so that one that has left leaves no trace.
+    pub(super) fn moments(
+        &self,
+        algebra: &dyn Algebra,
+        width: usize,
+        terms: Option<&Terms>,
+    ) -> Result<Moments> {
+        let features = MatRef::row_major(&self.features, self.targets.len(), width)?;
+        let weights = Weights { precisions: Some(&self.precisions), counts: Some(&self.counts) };
+        Ok(Moments {
+            terms: terms.cloned(),
+            ..summarize(algebra, &Source::new(&features, width)?, &self.targets, weights)?
+        })
+    }
+
+    pub(super) fn select(&self, width: usize, features: &[Option<usize>]) -> Self {
+        let row = |at: usize| {
+            features.iter().map(move |old| old.map_or(0.0, |old| self.features[at * width + old]))
+        };
+        Self { features: (0..self.targets.len()).flat_map(row).collect(), ..self.clone() }
+    }
+
+    #[cfg_attr(not(feature = "serde"), allow(dead_code))]
+    pub(super) fn check(&self, width: usize) -> Result<()> {
+        let rows = self.targets.len();
+        let placed = if rows == self.capacity {
+            self.oldest < rows
+        } else {
+            rows < self.capacity && self.oldest == 0
+        };
+        let values = self.features.len() == rows * width
+            && self.features.iter().chain(&self.targets).all(|&value| in_range(value));
+        let weights = Weights { precisions: Some(&self.precisions), counts: Some(&self.counts) }
+            .check(rows)
+            .is_ok();
+        if placed && values && weights {
+            Ok(())
+        } else {
+            Err(Error::Inconsistent("the window's rows do not fit it"))
+        }
+    }
+}

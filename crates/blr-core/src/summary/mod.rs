@@ -1,0 +1,284 @@
+//! The small, mergeable summary of the rows, of which every model is a function.
+
+mod centre;
+mod gram;
+mod moments;
+mod wave;
+
+pub(crate) use centre::Centre;
+pub(crate) use moments::Moments;
+pub(crate) use wave::summarize;
+
+use crate::basis::Basis;
+use crate::error::{
+    Error, MAX_COEFFICIENTS, Result, expect_length, expect_setting, expect_within_limit,
+};
+use crate::input::{Combination, Rows, Source, Terms, Values, Weight, Weights, check_row};
+use crate::linalg::Backend;
+
+/// All that any prior needs to know of some rows, in O(p²) memory however many they are.
+///
+/// It holds their count, their mean and the triangular factor of the centred `[features | target]`, never
+/// XᵀX, which would lose a timestamp column to cancellation. Adding rows one at a time, in blocks, or by
+/// merging summaries in any order gives the same posterior. A call that fails changes nothing.
+#[derive(Clone, Debug)]
+pub struct Summary<B> {
+    pub(crate) backend: B,
+    pub(crate) moments: Moments,
+    /// The width that was asked for, if it is past the limit. Every later call then refuses.
+    refused: Option<usize>,
+}
+
+impl<B: Backend> Summary<B> {
+    /// Returns the summary of no rows of `features` columns, not counting the intercept. Past
+    /// [`MAX_COEFFICIENTS`] it takes no memory, and every use of it is an error.
+    pub fn new(features: usize) -> Self {
+        let refused = (features > MAX_COEFFICIENTS).then_some(features);
+        Self {
+            backend: B::default(),
+            moments: Moments::empty(if refused.is_some() { 0 } else { features }),
+            refused,
+        }
+    }
+
+    /// Returns the summary of no rows of the features of `basis`. Adding rows from [`Basis::of`] tells a
+    /// summary their terms too; this is for rows that are added one at a time.
+    pub fn for_basis(basis: &Basis) -> Self {
+        let mut summary = Self::new(basis.width());
+        summary.moments.terms = Some(basis.terms());
+        summary
+    }
+
+    /// Returns the summary of `features` and `targets`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Summary::add_rows`], and [`Error::NoRows`] if there are none.
+    pub fn of<X, Y>(
+        features: &(impl Rows<X> + ?Sized),
+        targets: &(impl Values<Y> + ?Sized),
+    ) -> Result<Self> {
+        let mut summary = Self::new(features.shape()?.1);
+        summary.add_rows(features, targets)?;
+        if summary.rows() == 0 { Err(Error::NoRows) } else { Ok(summary) }
+    }
+
+    /// Returns the same summary, to be worked on by another backend.
+    pub fn with_backend<C: Backend>(self, backend: C) -> Summary<C> {
+        Summary { backend, moments: self.moments, refused: self.refused }
+    }
+
+    /// Returns the backend.
+    pub fn backend(&self) -> B {
+        self.backend
+    }
+
+    /// Returns the number of features.
+    pub fn features(&self) -> usize {
+        self.moments.features()
+    }
+
+    /// Returns the number of rows that were added with a positive weight.
+    pub fn rows(&self) -> u64 {
+        self.moments.tally.rows
+    }
+
+    /// Returns the effective number of rows: the sum of their counts, after fading.
+    pub fn count(&self) -> f64 {
+        self.moments.tally.count
+    }
+
+    /// Returns the weighted mean of each feature, then of the target.
+    pub fn means(&self) -> Vec<f64> {
+        (0..=self.features()).map(|column| self.moments.centre.mean(column)).collect()
+    }
+
+    /// Returns the weighted standard deviation (divisor n) of each feature, then of the target.
+    pub fn standard_deviations(&self) -> Vec<f64> {
+        let root_weight = self.moments.centre.weight.sqrt().max(f64::MIN_POSITIVE);
+        self.moments.factor.column_norms().iter().map(|norm| norm / root_weight).collect()
+    }
+
+    /// Returns how the features group into terms, if they came from a basis.
+    pub fn terms(&self) -> Option<&Terms> {
+        self.moments.terms.as_ref()
+    }
+
+    pub(crate) fn usable(&self) -> Result<&Moments> {
+        self.refused.map_or(Ok(()), expect_within_limit).map(|()| &self.moments)
+    }
+
+    /// Adds rows, on all threads and without copying them.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::WrongLength`] if the shapes disagree, [`Error::BadValue`] for a value that is not finite or
+    /// is beyond ±1e100, and [`Error::Incompatible`] for rows of another basis than earlier ones.
+    pub fn add_rows<X, Y>(
+        &mut self,
+        features: &(impl Rows<X> + ?Sized),
+        targets: &(impl Values<Y> + ?Sized),
+    ) -> Result<()> {
+        self.add_weighted_rows(features, targets, Weights::NONE)
+    }
+
+    /// Adds rows with precision weights, counts or both.
+    ///
+    /// # Errors
+    ///
+    /// As [`Summary::add_rows`], and [`Error::BadWeight`] for a weight that is negative or not finite.
+    pub fn add_weighted_rows<X, Y>(
+        &mut self,
+        features: &(impl Rows<X> + ?Sized),
+        targets: &(impl Values<Y> + ?Sized),
+        weights: Weights<'_>,
+    ) -> Result<()> {
+        let source = Source::new(features, self.usable()?.features())?;
+        self.absorb(&summarize(&self.backend, &source, &targets.values(), weights)?)
+    }
+
+    /// Adds one row in O(p²), without allocating.
+    ///
+    /// # Errors
+    ///
+    /// As [`Summary::add_rows`].
+    pub fn add_row(&mut self, features: &[f64], target: f64) -> Result<()> {
+        self.add_weighted_row(features, target, Weight::ONE)
+    }
+
+    /// Adds one row with a precision weight and a count.
+    ///
+    /// # Errors
+    ///
+    /// As [`Summary::add_weighted_rows`].
+    pub fn add_weighted_row(
+        &mut self,
+        features: &[f64],
+        target: f64,
+        weight: Weight,
+    ) -> Result<()> {
+        check_row(features, self.usable()?.features(), target)?;
+        weight.check()?;
+        if weight.total() > 0.0 {
+            self.moments.add_row(features, target, weight, 1.0);
+        }
+        Ok(())
+    }
+
+    /// Adds the rows of `other`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::WrongLength`] or [`Error::Incompatible`] if the two have different features, and
+    /// [`Error::Incompatible`] if either has faded.
+    pub fn merge(&mut self, other: &Self) -> Result<()> {
+        expect_length("features", self.usable()?.features(), other.usable()?.features())?;
+        if self.moments.unfaded.is_some() || other.moments.unfaded.is_some() {
+            return Err(Error::Incompatible(
+                "rows that have faded cannot be merged, because their ages are not comparable; add the rows to one model, in order",
+            ));
+        }
+        self.absorb(&other.moments)
+    }
+
+    pub(crate) fn absorb(&mut self, other: &Moments) -> Result<()> {
+        if let (Some(own), Some(theirs)) = (&self.moments.terms, &other.terms)
+            && own != theirs
+            && own.unanchored() == theirs.unanchored()
+        {
+            let moved = other.combine(theirs.rebase(own)?, None);
+            self.moments.merge(&moved);
+        } else {
+            self.adopt_terms(other)?;
+            self.moments.merge(other);
+        }
+        Ok(())
+    }
+
+    /// Takes on the terms of rows that are about to be added, and refuses terms that differ.
+    pub(crate) fn adopt_terms(&mut self, other: &Moments) -> Result<()> {
+        match (&self.moments.terms, &other.terms) {
+            (None, Some(theirs)) if self.rows() == 0 || !theirs.is_anchored() => {
+                self.moments.terms = Some(theirs.clone())
+            }
+            (own, theirs @ Some(_)) if own != theirs => {
+                return Err(Error::Incompatible(
+                    "the rows come from another basis than the earlier ones",
+                ));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(crate) fn with_moments(&self, moments: Moments) -> Self {
+        Self { moments, ..*self }
+    }
+
+    /// Multiplies the count of every row so far by `keep`. Before the first row, nothing happens.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadSetting`] unless `keep` is above 0 and at most 1, and leaves some weight.
+    pub fn fade(&mut self, keep: f64) -> Result<()> {
+        let left =
+            self.rows() == 0 || keep * self.count().min(self.moments.centre.weight) >= 1e-100;
+        let sound = keep > 0.0 && keep <= 1.0 && left;
+        self.moments.fade(expect_setting(
+            "the share to keep",
+            keep,
+            sound,
+            "at most 1, and leave a weight of at least 1e-100",
+        )?);
+        Ok(())
+    }
+
+    /// Returns the summary of other features: for each, the feature here that it equals, or `None` if it
+    /// was zero in every row so far, as a new category is. `terms` describes the new features.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::WrongLength`] if an index or `terms` does not fit, and [`Error::TooManyCoefficients`].
+    pub fn select(&self, features: &[Option<usize>], terms: Option<Terms>) -> Result<Self> {
+        let own = self.usable()?.features();
+        expect_within_limit(features.len())?;
+        expect_length(
+            "features",
+            features.iter().flatten().fold(own, |most, index| most.max(index.saturating_add(1))),
+            own,
+        )?;
+        expect_length(
+            "features in the terms",
+            features.len(),
+            terms.as_ref().map_or(features.len(), Terms::width),
+        )?;
+        let columns = features
+            .iter()
+            .map(|index| index.map(Combination::column).unwrap_or_default())
+            .collect();
+        Ok(self.with_moments(self.moments.combine(columns, terms)))
+    }
+}
+
+/// Two summaries are equal if they hold the same numbers, whatever their backends.
+impl<B, C> PartialEq<Summary<C>> for Summary<B> {
+    fn eq(&self, other: &Summary<C>) -> bool {
+        self.moments == other.moments
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<B> serde::Serialize for Summary<B> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.moments.serialize(serializer)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de, B: Backend> serde::Deserialize<'de> for Summary<B> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let moments = Moments::deserialize(deserializer)?;
+        moments.check().map_err(serde::de::Error::custom)?;
+        Ok(Self { backend: B::default(), moments, refused: None })
+    }
+}

@@ -1,0 +1,266 @@
+//! What a summary holds, and the arithmetic on it. Callers have checked their input.
+
+use super::centre::Centre;
+use crate::error::{Error, MAX_VALUE, Result, expect_within_limit};
+use crate::input::{Combination, Terms, Weight, Weights, blocks};
+use crate::linalg::Factor;
+use crate::linalg::vector::{self, vectorized};
+
+/// How many rows there are, in each of the senses that the priors need.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Tally {
+    /// The rows that were given with a positive weight.
+    pub rows: u64,
+    /// n: the sum of their counts, after fading.
+    pub count: f64,
+    /// Σ count · ln(precision weight).
+    pub log_weight: f64,
+}
+
+impl Tally {
+    /// Returns the tally of `rows` rows, and their total weight.
+    pub(super) fn of(rows: usize, weights: Weights<'_>) -> (Self, f64) {
+        if weights.is_none() {
+            return (Self { rows: rows as u64, count: rows as f64, log_weight: 0.0 }, rows as f64);
+        }
+        // Summing by blocks keeps rounding errors small, and lets a product stand in for most logarithms.
+        let (mut tally, mut total) = (Self::default(), 0.0);
+        for block in blocks(0..rows, 1024) {
+            let (mut part, mut part_total, mut product) = (Self::default(), 0.0, 1.0);
+            for weight in block.map(|row| weights.of(row)).filter(|weight| weight.total() > 0.0) {
+                part.rows += 1;
+                part.count += weight.count;
+                part_total += weight.total();
+                let next = product * weight.precision;
+                if weight.count == 1.0 && (1e-250..1e250).contains(&next) {
+                    product = next;
+                } else if weight.precision != 1.0 {
+                    part.log_weight += weight.count * weight.precision.ln()
+                        + std::mem::replace(&mut product, 1.0).ln();
+                }
+            }
+            part.log_weight += product.ln();
+            tally.add(part);
+            total += part_total;
+        }
+        (tally, total)
+    }
+
+    #[inline]
+    fn add(&mut self, other: Self) {
+        self.rows = self.rows.saturating_add(other.rows);
+        self.count += other.count;
+        self.log_weight += other.log_weight;
+    }
+}
+
+/// The spread of all the rows ever seen, from which the `auto` prior takes its scales once rows fade.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Unfaded {
+    pub centre: Centre,
+    /// Each centred column's sum of squares.
+    pub squares: Vec<f64>,
+    /// Kept only if a term is scaled by its residual on other terms.
+    pub factor: Option<Factor>,
+    /// Room for one row.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    gap: Vec<f64>,
+}
+
+impl Unfaded {
+    fn of(moments: &Moments) -> Self {
+        let squares = moments.factor.column_norms().iter().map(|norm| norm * norm).collect();
+        let factor =
+            moments.terms.as_ref().is_some_and(Terms::has_products).then(|| moments.factor.clone());
+        Self { centre: moments.centre.clone(), squares, factor, gap: Vec::new() }
+    }
+
+    /// Adds the gap that `join` writes.
+    #[inline(always)]
+    fn add_gap(&mut self, join: impl FnOnce(&mut Centre, &mut [f64])) {
+        let mut gap = std::mem::take(&mut self.gap);
+        gap.resize(self.squares.len(), 0.0);
+        join(&mut self.centre, &mut gap);
+        vector::add_squares(&mut self.squares, &gap);
+        if let Some(factor) = &mut self.factor {
+            factor.add_row(1.0, |row| row.copy_from_slice(&gap));
+        }
+        gap.clear();
+        self.gap = gap;
+    }
+}
+
+/// The weighted mean of `[features | target]`, and the triangular factor of the rows less that mean.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Moments {
+    pub tally: Tally,
+    pub centre: Centre,
+    pub factor: Factor,
+    /// Present once rows have faded.
+    pub unfaded: Option<Box<Unfaded>>,
+    /// `None` if every column is a term of its own.
+    pub terms: Option<Terms>,
+}
+
+impl Moments {
+    pub(crate) fn empty(features: usize) -> Self {
+        let columns = features + 1;
+        Self {
+            tally: Tally::default(),
+            centre: Centre::empty(columns),
+            factor: Factor::zeros(columns),
+            unfaded: None,
+            terms: None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn features(&self) -> usize {
+        self.factor.size() - 1
+    }
+
+    /// Returns the mean precision weight.
+    #[inline]
+    pub(crate) fn mean_weight(&self) -> f64 {
+        if self.tally.count > 0.0 { self.centre.weight / self.tally.count } else { 1.0 }
+    }
+
+    /// Starts to keep the unfaded spread apart, if it is not yet.
+    #[inline]
+    pub(crate) fn keep_unfaded(&mut self) {
+        if self.unfaded.is_none() {
+            self.unfaded = Some(Box::new(Unfaded::of(self)));
+        }
+    }
+
+    /// Multiplies the counts by `keep`; the factor is left to the caller.
+    #[inline]
+    fn fade_counts(&mut self, keep: f64) {
+        if keep < 1.0 && self.tally.rows > 0 {
+            self.keep_unfaded();
+            self.tally.count *= keep;
+            self.tally.log_weight *= keep;
+            self.centre.weight *= keep;
+        }
+    }
+
+    pub(crate) fn fade(&mut self, keep: f64) {
+        self.fade_counts(keep);
+        self.factor.scale(keep.sqrt());
+    }
+
+    /// Multiplies the counts by `root_keep²`, then adds a row of positive weight.
+    pub(crate) fn add_row(
+        &mut self,
+        features: &[f64],
+        target: f64,
+        weight: Weight,
+        root_keep: f64,
+    ) {
+        self.fade_counts(root_keep * root_keep);
+        let log_weight =
+            if weight.precision == 1.0 { 0.0 } else { weight.count * weight.precision.ln() };
+        self.tally.add(Tally { rows: 1, count: weight.count, log_weight });
+        let join = |centre: &mut Centre, row: &mut [f64]| {
+            row[..features.len()].copy_from_slice(features);
+            row[features.len()] = target;
+            vectorized(
+                #[inline(always)]
+                || centre.add_row(weight.total(), row),
+            );
+        };
+        self.factor.add_row(root_keep, |row| join(&mut self.centre, row));
+        if let Some(unfaded) = &mut self.unfaded {
+            unfaded.add_gap(join);
+        }
+    }
+
+    /// Adds rows that have not faded and have the same columns.
+    pub(crate) fn merge(&mut self, other: &Self) {
+        self.merge_faded(other, other);
+    }
+
+    /// Adds rows that have the same columns, given as they have faded and as they were.
+    pub(crate) fn merge_faded(&mut self, other: &Self, whole: &Self) {
+        if other.tally.rows == 0 {
+            return;
+        }
+        if let Some(unfaded) = &mut self.unfaded {
+            vector::add_squares(&mut unfaded.squares, &whole.factor.column_norms());
+            unfaded.factor.iter_mut().for_each(|factor| factor.merge(&whole.factor));
+            unfaded.add_gap(|centre, gap| centre.merge(&whole.centre, gap));
+        }
+        if self.tally.rows == 0 {
+            self.factor.clone_from(&other.factor);
+        } else {
+            self.factor.merge(&other.factor);
+        }
+        self.factor.add_row(1.0, |gap| self.centre.merge(&other.centre, gap));
+        self.tally.add(Tally { rows: whole.tally.rows, ..other.tally });
+    }
+
+    /// Returns the moments of new features. Once rows have faded, each must be one old column or none.
+    pub(crate) fn combine(&self, mut columns: Vec<Combination>, terms: Option<Terms>) -> Self {
+        columns.push(Combination::column(self.features()));
+        let map = |factor: &Factor| {
+            factor.map(columns.len(), |old, new| {
+                new.iter_mut().zip(&columns).for_each(|(new, column)| *new = column.of(old))
+            })
+        };
+        let unfaded = self.unfaded.as_ref().map(|unfaded| Unfaded {
+            centre: unfaded.centre.combine(&columns),
+            squares: columns.iter().map(|column| column.of(&unfaded.squares)).collect(),
+            factor: unfaded.factor.as_ref().map(map),
+            gap: Vec::new(),
+        });
+        Self {
+            tally: self.tally,
+            centre: self.centre.combine(&columns),
+            factor: map(&self.factor),
+            unfaded: unfaded.map(Box::new),
+            terms,
+        }
+    }
+
+    /// Zeroes what has faded to nothing beside its column's past, and would turn subnormal and slow.
+    pub(crate) fn flush(&mut self) {
+        let Some(unfaded) = &self.unfaded else { return };
+        for (j, squares) in unfaded.squares.iter().enumerate() {
+            let nothing = 1e-100 * squares.sqrt();
+            let flush = |value: &mut f64| *value = if value.abs() < nothing { 0.0 } else { *value };
+            (0..=j).for_each(|i| flush(&mut self.factor.row_mut(i)[j]));
+            flush(&mut self.centre.origin[j]);
+            flush(&mut self.centre.offset[j]);
+        }
+    }
+
+    /// Refuses moments that were saved and no longer hold together.
+    #[cfg_attr(not(feature = "serde"), allow(dead_code))]
+    pub(crate) fn check(&self) -> Result<()> {
+        let (columns, Tally { rows, count, log_weight }) = (self.factor.size(), self.tally);
+        let counted = (0.0..=MAX_VALUE).contains(&count) && log_weight.is_finite();
+        if !counted || (rows > 0) != (count > 0.0) || (rows > 0) != (self.centre.weight > 0.0) {
+            return Err(Error::Inconsistent("the summary's rows, count and weight disagree"));
+        }
+        let fits = |unfaded: &Unfaded| {
+            unfaded.centre.is_sound(columns)
+                && unfaded.centre.weight > 0.0
+                && unfaded.squares.len() == columns
+                && unfaded.squares.iter().all(|square| (0.0..f64::INFINITY).contains(square))
+                && unfaded.factor.as_ref().is_none_or(|factor| factor.size() == columns)
+        };
+        if columns == 0
+            || !self.centre.is_sound(columns)
+            || !self.unfaded.as_deref().is_none_or(fits)
+        {
+            return Err(Error::Inconsistent(
+                "the summary's parts differ in size or are out of range",
+            ));
+        }
+        expect_within_limit(self.features())?;
+        self.terms.as_ref().map_or(Ok(()), |terms| terms.check(self.features()))
+    }
+}
