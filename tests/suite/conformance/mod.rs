@@ -2,6 +2,7 @@
 
 mod bidiagonal;
 mod cholesky;
+mod input;
 mod operand;
 mod product;
 mod qr;
