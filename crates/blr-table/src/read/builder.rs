@@ -18,10 +18,11 @@ const NO_MARK: u8 = 0xff;
 pub(super) struct Builder<'a> {
     /// The values so far, if numbers are wanted. Readers push the ones that need no judgement.
     pub(super) numbers: Vec<f64>,
-    /// The decimal mark for [`number::prefix`], if a plain number is all that a cell can be.
+    /// The decimal mark for [`number::plain`], if a plain number is all that a cell can be.
     pub(super) quick_mark: Option<u8>,
     categories: Categories,
-    code_of_cell: FxHashMap<Box<[u8]>, u32>,
+    code_of_short_cell: FxHashMap<ShortKey, u32>,
+    code_of_long_cell: FxHashMap<Box<str>, u32>,
     code_of_level: FxHashMap<String, u32>,
     texts: Texts,
     pub(super) wanted: Wanted,
@@ -41,7 +42,8 @@ impl<'a> Builder<'a> {
             quick_mark: is_plain
                 .then(|| profile.decimal.get().map_or(NO_MARK, |&decimal| mark(decimal))),
             categories: Categories::default(),
-            code_of_cell: FxHashMap::default(),
+            code_of_short_cell: FxHashMap::default(),
+            code_of_long_cell: FxHashMap::default(),
             code_of_level: FxHashMap::default(),
             texts: Texts::default(),
             wanted,
@@ -76,12 +78,17 @@ impl<'a> Builder<'a> {
     /// Returns the code of a trimmed cell, which must then be pushed.
     #[inline]
     pub(super) fn code(&mut self, cell: &str) -> Result<u32, Problem> {
-        match self.code_of_cell.get(cell.as_bytes()) {
+        let known = match short_key(cell.as_bytes()) {
+            Some(key) => self.code_of_short_cell.get(&key),
+            None => self.code_of_long_cell.get(cell),
+        };
+        match known {
             Some(&code) => Ok(code),
             None => self.new_code(cell),
         }
     }
 
+    #[cold]
     fn new_code(&mut self, cell: &str) -> Result<u32, Problem> {
         let code = match self.level(cell)? {
             None => Categories::MISSING,
@@ -98,7 +105,10 @@ impl<'a> Builder<'a> {
                 }
             },
         };
-        self.code_of_cell.insert(cell.as_bytes().into(), code);
+        match short_key(cell.as_bytes()) {
+            Some(key) => self.code_of_short_cell.insert(key, code),
+            None => self.code_of_long_cell.insert(cell.into(), code),
+        };
         Ok(code)
     }
 
@@ -129,6 +139,12 @@ impl<'a> Builder<'a> {
     fn value(&mut self, cell: &str) -> Result<f64, Problem> {
         if self.missing.has(cell) {
             return Ok(f64::NAN);
+        }
+        if self.quick_mark == Some(b'.')
+            && let Some(value) =
+                fast_float2::parse::<f64, _>(cell).ok().filter(|value| value.is_finite())
+        {
+            return Ok(value);
         }
         let style = self.profile.style;
         let is_temporal = matches!(style, Style::Dates | Style::DottedTimes);
@@ -237,6 +253,24 @@ impl<'a> Builder<'a> {
             Reading::Text => Values::Texts(self.texts),
         }
     }
+}
+
+/// A cell of up to 16 bytes as its two ends, which may overlap, and its length.
+type ShortKey = (u64, u64, u8);
+
+/// Most levels are short, and comparing words is much quicker than comparing strings.
+#[inline(always)]
+fn short_key(cell: &[u8]) -> Option<ShortKey> {
+    let (head, tail) = match cell.len() {
+        17.. => return None,
+        8.. => (u64::from_le_bytes(*cell.first_chunk()?), u64::from_le_bytes(*cell.last_chunk()?)),
+        4.. => (
+            u32::from_le_bytes(*cell.first_chunk()?).into(),
+            u32::from_le_bytes(*cell.last_chunk()?).into(),
+        ),
+        _ => (cell.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)), 0),
+    };
+    Some((head, tail, cell.len() as u8))
 }
 
 fn mark(decimal: Option<Decimal>) -> u8 {

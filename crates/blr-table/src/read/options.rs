@@ -83,11 +83,11 @@ impl FromStr for Delimiter {
             b"tab" | b"\\t" => Ok(Self::TAB),
             b"bar" | b"pipe" => Ok(Self::BAR),
             b"space" | b"spaces" | b"whitespace" => Ok(Self::SPACES),
-            &[byte] if !byte.is_ascii_alphanumeric() && !b"\"\r\n.+-".contains(&byte) => {
+            &[byte] if !byte.is_ascii_alphanumeric() && !b"\"\r\n.+-/".contains(&byte) => {
                 Ok(Self(byte))
             }
             _ => Err(
-                "expected comma, semicolon, tab, bar, space, or one ASCII symbol that is not a quote or part of a number",
+                "expected comma, semicolon, tab, bar, space, or one ASCII symbol that is not a quote or part of a number or date",
             ),
         }
     }

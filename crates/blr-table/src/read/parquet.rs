@@ -8,7 +8,7 @@ use std::{
 };
 
 use arrow_array::ArrayRef;
-use arrow_schema::Fields;
+use arrow_schema::{DataType, FieldRef, Fields};
 use bytes::Bytes;
 use parquet::{
     arrow::{
@@ -56,13 +56,30 @@ impl Parquet {
         let reader = bytes.open().map_err(|error| origin.io_error(error))?;
         let metadata = origin
             .decode(FORMAT, || ArrowReaderMetadata::load(&reader, ArrowReaderOptions::new()))?;
+        let fields = metadata.schema().fields().clone();
+        let metadata = origin.decode(FORMAT, || with_dictionaries(&metadata)).unwrap_or(metadata);
         let file = File { origin: origin.clone(), bytes, metadata };
-        let schema =
-            convert::schema(origin, file.fields(), reader.size, options, |column, found| {
-                file.search(column, found)
-            });
+        let schema = convert::schema(origin, &fields, reader.size, options, |column, found| {
+            file.search(column, found)
+        });
         Ok(Self { schema, file })
     }
+}
+
+/// Asks for strings as the dictionaries that files store them in, so that each is judged only once.
+fn with_dictionaries(metadata: &ArrowReaderMetadata) -> Result<ArrowReaderMetadata, ParquetError> {
+    let dictionary = DataType::Dictionary(Box::new(DataType::Int32), Box::new(DataType::Utf8));
+    let recast = |field: &FieldRef| match field.data_type().is_string() {
+        true => Arc::new(field.as_ref().clone().with_data_type(dictionary.clone())),
+        false => Arc::clone(field),
+    };
+    let schema = arrow_schema::Schema::new(
+        metadata.schema().fields().iter().map(recast).collect::<Fields>(),
+    );
+    ArrowReaderMetadata::try_new(
+        Arc::clone(metadata.metadata()),
+        ArrowReaderOptions::new().with_schema(Arc::new(schema)),
+    )
 }
 
 impl File {

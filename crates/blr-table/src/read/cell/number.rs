@@ -3,8 +3,11 @@
 use super::Meaning;
 use crate::read::options::Decimal;
 
-const POWERS_OF_TEN: [u64; 16] = {
-    let mut powers = [1; 16];
+/// The most digits that always fit in 64 bits.
+const MOST_DIGITS: usize = 19;
+
+const POWERS_OF_TEN: [u64; MOST_DIGITS + 1] = {
+    let mut powers = [1; MOST_DIGITS + 1];
     let mut index = 1;
     while index < powers.len() {
         powers[index] = powers[index - 1] * 10;
@@ -13,80 +16,79 @@ const POWERS_OF_TEN: [u64; 16] = {
     powers
 };
 
-/// Reads a finite number like `-12.5` or `1e-3` from the start of `bytes`, and returns its length.
+const EACH: u64 = 0x0101_0101_0101_0101;
+
+/// Reads the first `length` of `bytes` if they are like `-12.5`, with `mark` for the point.
 ///
-/// `mark` is the decimal mark. `None` means only that [`parse`] must decide.
+/// It looks at eight bytes at a time, and so past the number. `None` means only that the number is
+/// of another form, or too near the end of `bytes`.
 #[inline(always)]
-pub(in crate::read) fn prefix(bytes: &[u8], mark: u8) -> Option<(f64, usize)> {
-    short_prefix(bytes, mark).or_else(|| long_prefix(bytes, mark))
-}
-
-/// Up to 15 digits and their power of ten are both exact as floats, so one division rounds correctly.
-#[inline(always)]
-fn short_prefix(bytes: &[u8], mark: u8) -> Option<(f64, usize)> {
-    let window: &[u8; 32] = bytes.first_chunk()?;
-    let negative = window[0] == b'-';
-    let mut end = usize::from(negative);
-    let (mut digits, whole) = leading_digits(window, end);
-    end += whole;
-    let mut places = 0;
-    if whole == 0 || whole == 8 {
+pub(in crate::read) fn plain(bytes: &[u8], length: usize, mark: u8) -> Option<f64> {
+    let negative = *bytes.first()? == b'-';
+    let window: &[u8; 32] = bytes[usize::from(negative)..].first_chunk()?;
+    let length = length.wrapping_sub(usize::from(negative));
+    if !(1..=MOST_DIGITS + 1).contains(&length) {
         return None;
     }
-    if window[end] == mark {
-        let (fraction, count) = leading_digits(window, end + 1);
-        (digits, places) = (digits * POWERS_OF_TEN[count] + fraction, count);
-        if count == 8 {
-            let (fraction, count) = leading_digits(window, end + 9);
-            places += count;
-            if whole + places > 15 {
-                return None;
-            }
-            digits = digits * POWERS_OF_TEN[count] + fraction;
-        }
-        if places == 0 {
-            return None;
-        }
-        end += 1 + places;
-    }
-    if window[end & 31] | 0x20 == b'e' {
+    let word = |at: usize| {
+        window[at..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes))
+            ^ (EACH * u64::from(b'0'))
+    };
+    let first = word(0);
+    let whole = (non_digits(first).trailing_zeros() / 8) as usize;
+    let (first, count, places, gap) = if whole >= length.min(8) {
+        (first, length, 0, 0)
+    } else if window[whole] == mark && whole + 1 < length {
+        // The digits after the mark move up to close the gap.
+        let before = (1_u64 << (8 * whole)) - 1;
+        ((first & before) | (word(1) & !before), length - 1, length - 1 - whole, 1)
+    } else {
         return None;
+    };
+    let mut digits = value_of(first, count.min(8))?;
+    if count > 8 {
+        let more = (count - 8).min(8);
+        digits = digits * POWERS_OF_TEN[more] + value_of(word(8 + gap), more)?;
     }
-    let size = digits as i64 as f64 / POWERS_OF_TEN[places & 15] as i64 as f64;
-    Some((f64::from_bits(size.to_bits() | u64::from(negative) << 63), end))
+    let size = if count < 16 {
+        // Both are exact as floats, so one division rounds correctly.
+        digits as i64 as f64 / POWERS_OF_TEN[places] as i64 as f64
+    } else if count <= MOST_DIGITS {
+        long_quotient(
+            digits * POWERS_OF_TEN[count - 16] + value_of(word(16 + gap), count - 16)?,
+            POWERS_OF_TEN[places],
+        )
+    } else {
+        return None;
+    };
+    Some(f64::from_bits(size.to_bits() | u64::from(negative) << 63))
 }
 
-/// Returns the value and the count of the digits, at most eight, that start at `start`.
+/// Sets the top bit of the first byte above 9. A carry from it disturbs only the bytes after it.
 #[inline(always)]
-fn leading_digits(window: &[u8; 32], start: usize) -> (u64, usize) {
-    const EACH: u64 = 0x0101_0101_0101_0101;
-    let word = window[start..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));
-    let word = word ^ (EACH * u64::from(b'0'));
-    // Adding 0x76 sets the top bit of a byte above 9. A carry only disturbs the bytes after that one.
-    let others = (word.wrapping_add(EACH * 0x76) | word) & (EACH * 0x80);
-    let count = others.trailing_zeros() / 8;
-    let word = word.unbounded_shl(64 - 8 * count);
+fn non_digits(word: u64) -> u64 {
+    (word.wrapping_add(EACH * 0x76) | word) & (EACH * 0x80)
+}
+
+/// Returns the number that the first `count` bytes of `word` spell, if each is from 0 to 9.
+#[inline(always)]
+fn value_of(word: u64, count: usize) -> Option<u64> {
+    let word = word.unbounded_shl(64 - 8 * count as u32);
     let pairs = (word.wrapping_mul(1 + (10 << 8)) >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs.wrapping_mul(1 + (100 << 16)) >> 16) & 0x0000_ffff_0000_ffff;
-    (fours.wrapping_mul(1 + (10_000 << 32)) >> 32, count as usize)
+    (non_digits(word) == 0).then_some(fours.wrapping_mul(1 + (10_000 << 32)) >> 32)
 }
 
-fn long_prefix(bytes: &[u8], mark: u8) -> Option<(f64, usize)> {
-    let mut copy;
-    let bytes = if mark == b',' {
-        copy = *bytes.first_chunk::<32>()?;
-        let at = copy.iter().position(|byte| !matches!(byte, b'0'..=b'9' | b'-'))?;
-        if copy[at] != b',' || !copy.get(at + 1)?.is_ascii_digit() {
-            return None;
-        }
-        copy[at] = b'.';
-        &copy
-    } else {
-        bytes
-    };
-    let (value, length) = fast_float2::parse_partial::<f64, _>(bytes).ok()?;
-    let has_foreign_mark = !matches!(mark, b'.' | b',') && bytes[..length].contains(&b'.');
-    (value.is_finite() && length < bytes.len() && !has_foreign_mark).then_some((value, length))
+/// Returns the float nearest to `digits / power`.
+#[inline(always)]
+fn long_quotient(digits: u64, power: u64) -> f64 {
+    let (up, down) = ((digits | 1).leading_zeros(), power.leading_zeros());
+    let (numerator, denominator) = (u128::from(digits << up) << 62, u128::from(power << down));
+    let quotient = (numerator / denominator) as u64;
+    // The quotient has over 60 bits. Its last one records a remainder, which breaks a false tie.
+    let is_inexact = u128::from(quotient) * denominator != numerator;
+    (quotient | u64::from(is_inexact)) as i64 as f64
+        * f64::from_bits(u64::from(1023 + down - up - 62) << 52)
 }
 
 /// Reads a whole cell as a number, which may be infinite, under both decimal marks.

@@ -10,7 +10,7 @@ pub(super) struct Cursor<'a> {
     text: &'a str,
     pub(super) at: usize,
     pub(super) line: u64,
-    pub(super) delimiter: Delimiter,
+    delimiter: Delimiter,
     quoted: Quoted,
 }
 
@@ -30,7 +30,7 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn skip_spaces(&mut self) {
+    fn skip_spaces(&mut self) {
         while is_padding(self.peek(), self.delimiter) {
             self.at += 1;
         }
@@ -40,27 +40,9 @@ impl<'a> Cursor<'a> {
     ///
     /// `#ff0000,1` is data, so a line that starts with `#` is a comment only if a space follows or
     /// it does not have `width` cells. Above the header there is no width, and only `#,` is a cell.
-    #[inline(always)]
     pub(super) fn find_row(&mut self, width: Option<usize>) -> bool {
-        matches!(self.peek(), b'$'..=b'+' | b'-'..=b'9' | b'A'..=b'Z' | b'a'..=b'z')
-            && self.peek() != self.delimiter.0
-            || self.skip_to_row(width)
-    }
-
-    fn skip_to_row(&mut self, width: Option<usize>) -> bool {
         while !self.rest().is_empty() {
-            let rest = self.rest();
-            let mut blank = 0;
-            loop {
-                blank += match rest[blank..] {
-                    [b' ' | b'\t' | b'\0' | b'\x1a', ..] => 1,
-                    [byte, ..] if byte == self.delimiter.0 => 1,
-                    [b'"', b'"', ..] => 2,
-                    _ => break,
-                };
-            }
-            let is_empty = matches!(rest.get(blank), None | Some(b'\r' | b'\n'));
-            if !is_empty && !self.is_comment(width) {
+            if !is_empty_row(self.rest(), self.delimiter) && !self.is_comment(width) {
                 return true;
             }
             self.skip_line();
@@ -97,7 +79,7 @@ impl<'a> Cursor<'a> {
 
     /// Returns the next cell, trimmed and unquoted, and stops on the byte that ends it.
     #[inline(always)]
-    pub(super) fn cell(&mut self) -> Result<&str, Problem> {
+    fn cell(&mut self) -> Result<&str, Problem> {
         self.skip_spaces();
         let start = self.at;
         if self.peek() != b'"' {
@@ -116,9 +98,19 @@ impl<'a> Cursor<'a> {
         }))
     }
 
+    /// Returns the cell that is known to lie between two offsets, and stops anywhere.
+    #[inline(always)]
+    pub(super) fn cell_at(&mut self, start: usize, end: usize) -> Result<&str, Problem> {
+        if !matches!(self.text.as_bytes()[start], b'"' | b' ' | b'\t') {
+            return Ok(trim(&self.text[start..end]));
+        }
+        self.at = start;
+        self.cell()
+    }
+
     /// Moves past the end of a cell, and returns whether its row has another.
     #[inline(always)]
-    pub(super) fn next_cell(&mut self) -> bool {
+    fn next_cell(&mut self) -> bool {
         if self.delimiter == Delimiter::SPACES {
             self.skip_spaces();
         }
@@ -143,13 +135,33 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// Whether the line that starts `bytes` is empty or might be a comment.
+#[inline(always)]
+pub(super) fn may_be_no_row(bytes: &[u8], delimiter: Delimiter) -> bool {
+    !matches!(bytes.first(), Some(b'-'..=b'9'))
+        && (is_empty_row(bytes, delimiter)
+            || matches!(bytes.trim_ascii_start().first(), Some(b'#' | b'`')))
+}
+
+fn is_empty_row(mut bytes: &[u8], delimiter: Delimiter) -> bool {
+    loop {
+        bytes = match bytes {
+            [] | [b'\r' | b'\n', ..] => return true,
+            // Old DOS programs end a file with SUB.
+            [b' ' | b'\t' | b'\0' | b'\x1a', rest @ ..] | [b'"', b'"', rest @ ..] => rest,
+            [byte, rest @ ..] if *byte == delimiter.0 => rest,
+            _ => return false,
+        };
+    }
+}
+
 #[inline(always)]
 fn is_padding(byte: u8, delimiter: Delimiter) -> bool {
     byte == b' ' || (byte == b'\t' && delimiter != Delimiter::TAB)
 }
 
 #[inline(always)]
-pub(super) fn ends_cell(byte: u8, delimiter: Delimiter) -> bool {
+fn ends_cell(byte: u8, delimiter: Delimiter) -> bool {
     byte == delimiter.0
         || matches!(byte, b'\n' | b'\r')
         || (byte == b'\t' && delimiter == Delimiter::SPACES)
@@ -264,14 +276,13 @@ pub(super) fn whole_rows(bytes: &[u8], delimiter: Delimiter) -> usize {
     let line_start = |from: usize, to: usize| {
         memchr::memrchr2(b'\n', b'\r', &bytes[from..to]).map(|at| from + at + 1)
     };
-    let has_hash =
-        memchr::memchr(b'"', bytes).is_some() && memchr::memmem::find(bytes, b"# ").is_some();
+    let has_hash = std::cell::LazyCell::new(|| memchr::memmem::find(bytes, b"# ").is_some());
     // `at` is outside quotes, and only breaks from `clear` on are sure to be. `rows` is a row's start.
     let (mut at, mut clear, mut rows) = (0, 0, 0);
     let mut end = bytes.len();
     while let Some(quote) = memchr::memchr(b'"', &bytes[at..]).map(|offset| at + offset) {
         at = quote + 1;
-        if has_hash {
+        if *has_hash {
             (rows, clear) = (line_start(clear, quote).unwrap_or(rows), quote);
             if bytes[rows..quote].trim_ascii_start().starts_with(b"# ") {
                 continue;

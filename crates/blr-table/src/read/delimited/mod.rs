@@ -5,6 +5,7 @@
 
 mod chunks;
 mod cursor;
+mod grid;
 mod head;
 mod layout;
 mod rows;
@@ -155,16 +156,13 @@ impl Source for Delimited {
                 (decoded, *is_live)
             }
         };
-        let steps: Arc<[_]> = rows::steps(wanted, self.layout.names.len()).into();
         Ok(Box::new(self.chunks(text, is_live).map(move |chunk| {
             let chunk = chunk.map_err(|(line, problem)| origin.error_at(line, None, problem))?;
-            let steps = Arc::clone(&steps);
+
             Ok(Part {
                 bytes: chunk.bytes().len(),
                 done: raw_bytes.load(Ordering::Relaxed),
-                convert: Box::new(move || {
-                    rows::convert(self, &self.layout, wanted, &steps, &chunk)
-                }),
+                convert: Box::new(move || rows::convert(self, &self.layout, wanted, &chunk)),
             })
         })))
     }

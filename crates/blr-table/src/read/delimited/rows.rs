@@ -1,74 +1,36 @@
 //! Converting a chunk of rows into columns.
 
-use super::{
-    chunks::Chunk,
-    cursor::{Cursor, ends_cell},
-    layout::Layout,
-};
+use super::{chunks::Chunk, cursor::Cursor, grid::Grid, layout::Layout};
 use crate::read::{
     builder::{self, Builder},
     cell::number,
-    error::{Problem, ReadError},
+    error::{Origin, Problem, ReadError},
     source::{Converted, Source, Wanted},
 };
 
-/// What to do with the cells of one column.
-#[derive(Clone, Debug)]
-pub(super) enum Step {
-    Skip,
-    /// Give them to the builder at this index.
-    One(usize),
-    Several(Vec<usize>),
-}
-
-/// Returns a step for each of `width` columns.
-pub(super) fn steps(wanted: &[Wanted], width: usize) -> Vec<Step> {
-    let mut steps = vec![Step::Skip; width];
-    for (index, wanted) in wanted.iter().enumerate() {
-        let step = &mut steps[wanted.column];
-        match step {
-            Step::Skip => *step = Step::One(index),
-            Step::One(other) => *step = Step::Several(vec![*other, index]),
-            Step::Several(others) => others.push(index),
-        }
-    }
-    steps
-}
-
-/// A bad row: the builder whose cell is at fault, if it is one cell, and the cause.
-type Fault = (Option<usize>, Problem);
-
+/// Converts the rows of `chunk` up to the first bad one.
 pub(super) fn convert(
     source: &dyn Source,
     layout: &Layout,
     wanted: &[Wanted],
-    steps: &[Step],
     chunk: &Chunk,
 ) -> Converted {
-    let origin = &source.schema().origin;
     let (text, is_all_text) = valid_rows(chunk.bytes(), layout);
     let most_rows = (chunk.lines as usize).min(text.len() / layout.required.max(1));
-    let mut builders: Vec<_> =
-        wanted.iter().map(|&wanted| Builder::new(source, wanted, most_rows)).collect();
-    let mut lines = Vec::with_capacity(most_rows);
-    let mut cursor = Cursor::new(text, layout.delimiter, chunk.first_line);
-    let mut error: Option<ReadError> = None;
-    let mut last_start = 0;
-    while cursor.find_row(Some(steps.len())) {
-        let (start, line) = (cursor.at, cursor.line);
-        if let Err((culprit, problem)) = row(&mut cursor, steps, layout.required, &mut builders) {
-            // A cell that is out of place is a symptom; the row's shape is the cause.
-            cursor.at = start;
-            error = Some(match (check_shape(&mut cursor, layout), culprit) {
-                (Err(problem), _) => origin.error_at(line, None, problem),
-                (Ok(()), Some(index)) => builders[index].error(line, problem),
-                (Ok(()), None) => origin.error_at(line, None, problem),
-            });
-            break;
-        }
-        lines.push(line);
-        last_start = start;
-    }
+    let mut by_column: Vec<usize> = (0..wanted.len()).collect();
+    by_column.sort_by_key(|&index| wanted[index].column);
+    let mut rows = Rows {
+        origin: &source.schema().origin,
+        layout,
+        text,
+        cursor: Cursor::new(text, layout.delimiter, chunk.first_line),
+        builders: wanted.iter().map(|&wanted| Builder::new(source, wanted, most_rows)).collect(),
+        by_column,
+        lines: Vec::with_capacity(most_rows),
+        last_start: 0,
+    };
+    let mut error = pulp::Arch::new().dispatch(&mut rows).err();
+    let Rows { origin, cursor, builders, mut lines, last_start, .. } = rows;
     if error.is_none() && !is_all_text {
         error = Some(not_text(source, layout, &chunk.bytes()[text.len()..], cursor.line));
     }
@@ -81,77 +43,129 @@ pub(super) fn convert(
     builder::finish(source, builders, lines, error)
 }
 
-/// Converts the row at the cursor.
-#[inline(always)]
-fn row(
-    cursor: &mut Cursor<'_>,
-    steps: &[Step],
-    required: usize,
-    builders: &mut [Builder<'_>],
-) -> Result<(), Fault> {
-    let mut has_more = true;
-    for (column, step) in steps.iter().enumerate() {
-        if let Step::One(index) = *step
-            && let builder = &mut builders[index]
-            && let Some(mark) = builder.quick_mark
-            && has_more
-            && let Some(value) = quick_number(cursor, mark)
-        {
-            builder.numbers.push(value);
-            has_more = cursor.next_cell();
-            continue;
+/// A chunk's rows on their way into columns.
+struct Rows<'a> {
+    origin: &'a Origin,
+    layout: &'a Layout,
+    text: &'a str,
+    cursor: Cursor<'a>,
+    builders: Vec<Builder<'a>>,
+    /// The indices of the builders, in the order of their columns.
+    by_column: Vec<usize>,
+    /// The line of each row that is done, and the offset of the last.
+    lines: Vec<u64>,
+    last_start: usize,
+}
+
+/// Compiled once for each level of the instruction set: the bit counts and shifts gain the most.
+impl pulp::WithSimd for &mut Rows<'_> {
+    type Output = Result<(), ReadError>;
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) -> Self::Output {
+        let width = self.layout.names.len();
+        let mut grid = Grid::new(width);
+        while self.cursor.find_row(Some(width)) {
+            grid.scan(self.text.as_bytes(), self.cursor.at, self.layout.delimiter);
+            if grid.rows() > 0 { self.add_grid(&grid)? } else { self.add_row()? }
         }
-        if !has_more && column < required {
-            return Err((None, Problem::Ragged { expected: required, found: column }));
+        Ok(())
+    }
+}
+
+impl Rows<'_> {
+    /// Converts the regular rows at the cursor, column by column.
+    #[inline(always)]
+    fn add_grid(&mut self, grid: &Grid) -> Result<(), ReadError> {
+        let (mut good_rows, mut result) = (grid.rows(), Ok(()));
+        for &index in &self.by_column {
+            let builder = &mut self.builders[index];
+            if let Err((row, problem)) =
+                add_column(builder, grid, self.text.as_bytes(), &mut self.cursor)
+                && row < good_rows
+            {
+                (good_rows, result) =
+                    (row, Err(builder.error(self.cursor.line + row as u64, problem)));
+            }
         }
-        let cell = if has_more { cursor.cell().map_err(|problem| (None, problem))? } else { "" };
-        let indices = match step {
-            Step::Skip => &[],
-            Step::One(index) => std::slice::from_ref(index),
-            Step::Several(indices) => indices.as_slice(),
+        self.lines.extend(self.cursor.line..self.cursor.line + good_rows as u64);
+        self.cursor.line += good_rows as u64;
+        (self.last_start, self.cursor.at) = (grid.start(grid.rows() - 1), grid.start(grid.rows()));
+        result
+    }
+
+    /// Converts the row at the cursor, whatever its form.
+    fn add_row(&mut self) -> Result<(), ReadError> {
+        let (start, line) = (self.cursor.at, self.cursor.line);
+        let mut waiting = self.by_column.iter().copied().peekable();
+        let mut result = Ok(());
+        let mut add_cell = |column: usize, cell: &str| {
+            while let Some(index) =
+                waiting.next_if(|&index| self.builders[index].wanted.column == column)
+            {
+                let builder = &mut self.builders[index];
+                if result.is_ok() {
+                    result = builder.push(cell).map_err(|problem| builder.error(line, problem));
+                }
+            }
         };
-        for &index in indices {
-            builders[index].push(cell).map_err(|problem| (Some(index), problem))?;
-        }
-        has_more = has_more && cursor.next_cell();
+        let mut extent = 0;
+        let found = self.cursor.row(|column, cell| {
+            extent = if cell.is_empty() { extent } else { column + 1 };
+            add_cell(column, cell);
+        });
+        // The row's shape is reported first: a cell that is out of place is only its symptom.
+        let (required, width) = (self.layout.required, self.layout.names.len());
+        let found = found.and_then(|found| match found {
+            _ if found < required => Err(Problem::Ragged { expected: required, found }),
+            _ if extent > width => Err(Problem::Ragged { expected: width, found }),
+            _ => Ok(found),
+        });
+        let found = found.map_err(|problem| self.origin.error_at(line, None, problem))?;
+        (found..width).for_each(|column| add_cell(column, ""));
+        result?;
+        self.lines.push(line);
+        self.last_start = start;
+        Ok(())
     }
-    while has_more {
-        if !cursor.cell().is_ok_and(str::is_empty) {
-            return Err((None, Problem::Ragged { expected: steps.len(), found: steps.len() + 1 }));
-        }
-        has_more = cursor.next_cell();
-    }
-    Ok(())
 }
 
-/// Reads a cell that is a plain number, finding its end as it goes, or leaves the cell unread.
+/// Gives `builder` its column of `grid`, or returns the first bad row.
 #[inline(always)]
-fn quick_number(cursor: &mut Cursor<'_>, mark: u8) -> Option<f64> {
-    cursor.skip_spaces();
-    let bytes = cursor.rest();
-    let (value, length) = if bytes.first() == Some(&b'"') {
-        let (value, length) = number::prefix(&bytes[1..], mark)?;
-        (bytes.get(length + 1) == Some(&b'"')).then_some((value, length + 2))?
-    } else if mark == cursor.delimiter.0 {
-        return None;
-    } else {
-        number::prefix(bytes, mark)?
-    };
-    ends_cell(*bytes.get(length)?, cursor.delimiter).then(|| {
-        cursor.at += length;
-        value
-    })
-}
-
-fn check_shape(cursor: &mut Cursor<'_>, layout: &Layout) -> Result<(), Problem> {
-    let mut extent = 0;
-    let found =
-        cursor.row(|index, cell| extent = if cell.is_empty() { extent } else { index + 1 })?;
-    if found < layout.required || extent > layout.names.len() {
-        let expected = if found < layout.required { layout.required } else { layout.names.len() };
-        return Err(Problem::Ragged { expected, found });
+fn add_column(
+    builder: &mut Builder<'_>,
+    grid: &Grid,
+    text: &[u8],
+    cursor: &mut Cursor<'_>,
+) -> Result<(), (usize, Problem)> {
+    let column = builder.wanted.column;
+    let mut cells = grid.cells(column).enumerate();
+    loop {
+        let mut unread = None;
+        if let Some(mark) = builder.quick_mark {
+            for (row, (start, end)) in cells.by_ref() {
+                // What lies around the number is nothing, a pair of quotes or one space.
+                let (inner_start, inner_end) = match text[start] {
+                    b'"' if text[end - 1] == b'"' => (start + 1, end - 1),
+                    b' ' => (start + 1, end),
+                    _ => (start, end),
+                };
+                match number::plain(&text[inner_start..], inner_end.wrapping_sub(inner_start), mark)
+                {
+                    Some(value) => builder.numbers.push(value),
+                    None => {
+                        unread = Some((row, (start, end)));
+                        break;
+                    }
+                }
+            }
+        }
+        let Some((row, (start, end))) = unread.or_else(|| cells.next()) else { return Ok(()) };
+        cursor
+            .cell_at(start, end)
+            .and_then(|cell| builder.push(cell))
+            .map_err(|problem| (row, problem))?;
     }
-    Ok(())
 }
 
 /// Returns the rows before the first byte that is not UTF-8, and whether that is all of them.

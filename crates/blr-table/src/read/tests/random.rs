@@ -137,6 +137,61 @@ fn numbers_round_as_the_standard_library_rounds_them() {
 }
 
 #[test]
+fn long_digits_and_ties_round_as_the_standard_library_rounds_them() {
+    let mut rng = ChaCha8Rng::seed_from_u64(7);
+    let mut cells: Vec<String> = [
+        "9007199254740993",
+        "9007199254740995",
+        "9007199254740993.001",
+        "9999999999999999999",
+        "0.000000000000000000",
+        "-0",
+    ]
+    .map(String::from)
+    .into();
+    for _ in 0..100_000 {
+        let mut digits: String =
+            (0..rng.random_range(1..23)).map(|_| rng.random_range('0'..='9')).collect();
+        if rng.random_bool(0.8) {
+            digits.insert(rng.random_range(0..digits.len()), '.');
+        }
+        cells.push(digits);
+    }
+    let expected: Vec<Cell> = cells.iter().map(|cell| Number(cell.parse().unwrap())).collect();
+    assert!(read_all(format!("x,y\n{},1\n", cells.join(",1\n"))).column() == expected);
+}
+
+#[test]
+fn a_near_number_is_never_read_as_one() {
+    let rows = "0.5,1\n".repeat(30);
+    for cell in [
+        "-",
+        ".",
+        "-.",
+        "--1",
+        "1-",
+        "1.2.3",
+        "1..2",
+        "1x",
+        "1.5x",
+        "12345678x",
+        "1.23456789x",
+        "1.2345678901234567x",
+        "1e",
+        "0x10",
+        "1_000",
+        "1é",
+        "\"1\"x",
+        "1:",
+    ] {
+        assert_mentions(
+            &read_all(format!("x,y\n{rows}{cell},1\n{rows}")).message(),
+            &["line 32", "not a number"],
+        );
+    }
+}
+
+#[test]
 fn written_cells_read_back_here_and_in_the_csv_crate() {
     let mut rng = ChaCha8Rng::seed_from_u64(4);
     let (mut writer, mut expected) = (CsvWriter::new(), Vec::new());
@@ -199,9 +254,11 @@ fn arbitrary_bytes_never_panic() {
     ];
     let mut rng = ChaCha8Rng::seed_from_u64(6);
     let mut rows = 0;
-    for trial in 0..20_000 {
-        let bytes: Vec<u8> =
-            (0..rng.random_range(0..40)).flat_map(|_| pick(&mut rng, &PIECES)).copied().collect();
+    for trial in 0..10_000 {
+        let bytes: Vec<u8> = (0..rng.random_range(0..if trial % 2 == 0 { 30 } else { 200 }))
+            .flat_map(|_| pick(&mut rng, &PIECES))
+            .copied()
+            .collect();
         let options = Options {
             access: pick(&mut rng, &[Access::Once, Access::Live]),
             skip_rows: trial % 7 / 6,
