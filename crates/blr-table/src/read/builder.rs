@@ -1,6 +1,6 @@
 //! Cells into columns: the one place that decides what text means, for every format.
 
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 
 use super::{
     batch::{Batch, Categories, Reading, Texts, Values},
@@ -21,9 +21,9 @@ pub(super) struct Builder<'a> {
     /// The decimal mark for [`number::plain`], if a plain number is all that a cell can be.
     pub(super) quick_mark: Option<u8>,
     categories: Categories,
-    code_of_short_cell: FxHashMap<ShortKey, u32>,
-    code_of_long_cell: FxHashMap<Box<str>, u32>,
-    code_of_level: FxHashMap<String, u32>,
+    code_of_short_cell: HashMap<ShortKey, u32>,
+    code_of_long_cell: HashMap<Box<str>, u32>,
+    code_of_level: HashMap<String, u32>,
     texts: Texts,
     pub(super) wanted: Wanted,
     source: &'a dyn Source,
@@ -42,9 +42,9 @@ impl<'a> Builder<'a> {
             quick_mark: is_plain
                 .then(|| profile.decimal.get().map_or(NO_MARK, |&decimal| mark(decimal))),
             categories: Categories::default(),
-            code_of_short_cell: FxHashMap::default(),
-            code_of_long_cell: FxHashMap::default(),
-            code_of_level: FxHashMap::default(),
+            code_of_short_cell: HashMap::default(),
+            code_of_long_cell: HashMap::default(),
+            code_of_level: HashMap::default(),
             texts: Texts::default(),
             wanted,
             source,

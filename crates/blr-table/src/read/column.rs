@@ -1,6 +1,6 @@
 //! The columns of a table, and finding one by name.
 
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 
 use super::{cell, error::Problem};
 
@@ -32,13 +32,13 @@ pub struct Column {
 #[derive(Debug)]
 pub(super) struct Header {
     pub(super) columns: Vec<Column>,
-    by_folded_name: FxHashMap<String, Vec<usize>>,
+    by_folded_name: HashMap<String, Vec<usize>>,
 }
 
 impl Header {
     /// Names the columns from the header's cells, of which any may be empty.
     pub(super) fn new<'a>(cells: impl Iterator<Item = (&'a str, Kind)>) -> Self {
-        let mut header = Self { columns: Vec::new(), by_folded_name: FxHashMap::default() };
+        let mut header = Self { columns: Vec::new(), by_folded_name: HashMap::default() };
         for (index, (text, kind)) in cells.enumerate() {
             let mut name = cell::tidy(text).into_owned();
             let incidental =

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashSet;
+use foldhash::HashSet;
 
 use super::{
     cell::{self, Meaning, Missing, date, number},
@@ -62,8 +62,8 @@ pub(super) struct Tally {
     booleans: usize,
     answers: usize,
     words: usize,
-    distinct_numbers: FxHashSet<u64>,
-    distinct_words: FxHashSet<String>,
+    distinct_numbers: HashSet<u64>,
+    distinct_words: HashSet<String>,
     first_word: String,
     /// Cells that need a point, less those that need a comma.
     point_lead: isize,

@@ -5,7 +5,10 @@ use std::{
     sync::mpsc::{self, Receiver, Sender},
 };
 
-use super::cursor::{count_lines, whole_rows};
+use super::{
+    cursor::{count_lines, whole_rows},
+    grid::unhidden_rows,
+};
 use crate::read::{
     error::{MAX_ROW_BYTES, Problem},
     input::Stream,
@@ -123,7 +126,11 @@ impl Iterator for Chunks {
                 }
                 break (filled > 0).then_some(filled)?;
             }
-            let length = whole_rows(&buffer[..filled], self.delimiter);
+            // Following quotes one by one is slow, so it starts only where they begin to matter.
+            let bytes = &buffer[..filled];
+            let clear =
+                memchr::memchr(b'"', bytes).map_or(0, |_| unhidden_rows(bytes, self.delimiter));
+            let length = clear + whole_rows(&bytes[clear..], self.delimiter);
             if length > 0 {
                 break length;
             } else if let Some(error) = self.failure.take() {

@@ -63,12 +63,8 @@ impl Grid {
             let mut breaks = returns | (matches(block, b'\n') & !(returns << 1 | after_return));
             after_return = returns >> 63;
             let separators = breaks | matches(block, delimiter.0);
-            let mut hidden = 0;
-            if quotes != 0 || is_quoted {
-                let inside = running_parity(quotes) ^ if is_quoted { u64::MAX } else { 0 };
-                (hidden, is_quoted) = (separators & inside, inside >> 63 == 1);
-                breaks &= hidden.wrapping_sub(1) & !hidden;
-            }
+            let hidden = separators & between_quotes(quotes, &mut is_quoted);
+            breaks &= below_lowest(hidden);
             self.record(cells, base as u32, separators);
             while breaks != 0 {
                 let through_break = separators & (breaks ^ (breaks - 1));
@@ -107,22 +103,53 @@ impl Grid {
     }
 }
 
+/// Returns the length of some rows at the start of `bytes` in which no quotes hide a separator.
+pub(super) fn unhidden_rows(bytes: &[u8], delimiter: Delimiter) -> usize {
+    if delimiter == Delimiter::SPACES {
+        return 0;
+    }
+    let (mut length, mut is_quoted) = (0, false);
+    for (index, block) in bytes.as_chunks::<64>().0.iter().enumerate() {
+        let breaks = matches(block, b'\r') | matches(block, b'\n');
+        let hidden = (breaks | matches(block, delimiter.0))
+            & between_quotes(matches(block, b'"'), &mut is_quoted);
+        if let Some(last) = (breaks & below_lowest(hidden)).checked_ilog2() {
+            length = 64 * index + last as usize + 1;
+        }
+        if hidden != 0 {
+            break;
+        }
+    }
+    length
+}
+
 /// Returns a bit for each byte of `block` that equals `byte`.
 #[inline(always)]
 fn matches(block: &[u8; 64], byte: u8) -> u64 {
     let mut bits = 0;
     for (index, lanes) in block.as_chunks::<16>().0.iter().enumerate() {
-        bits |=
-            u64::from(u8x16::from_array(*lanes).simd_eq(u8x16::splat(byte)).to_bitmask()) << (16 * index);
+        bits |= u64::from(u8x16::from_array(*lanes).simd_eq(u8x16::splat(byte)).to_bitmask())
+            << (16 * index);
     }
     bits
 }
 
-/// Sets each bit that has an odd number of set bits at or below it.
+/// Returns a bit for each byte with an odd number of quotes up to it, carrying that from block to block.
 #[inline(always)]
-fn running_parity(mut bits: u64) -> u64 {
-    for shift in [1, 2, 4, 8, 16, 32] {
-        bits ^= bits << shift;
+fn between_quotes(mut quotes: u64, is_quoted: &mut bool) -> u64 {
+    if quotes == 0 && !*is_quoted {
+        return 0;
     }
-    bits
+    quotes ^= u64::from(*is_quoted);
+    for shift in [1, 2, 4, 8, 16, 32] {
+        quotes ^= quotes << shift;
+    }
+    *is_quoted = quotes >> 63 == 1;
+    quotes
+}
+
+/// Returns the bits below the lowest that is set, or all of them if none is.
+#[inline(always)]
+fn below_lowest(bits: u64) -> u64 {
+    bits.wrapping_sub(1) & !bits
 }
