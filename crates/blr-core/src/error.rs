@@ -89,6 +89,12 @@ pub enum Error {
          give the noise precision, or use the `auto` prior"
     )]
     NoiseDiverges,
+    /// A loop that reweights the rows did not settle.
+    #[error(
+        "the rows' weights did not settle in {passes} passes; use fewer terms for the curve or the \
+         noise, or more rows"
+    )]
+    NotConverged { passes: u32 },
     /// A result does not fit in an `f64`.
     #[error("the result overflows; bring the columns, weights and precisions nearer to 1")]
     Overflow,

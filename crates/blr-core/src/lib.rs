@@ -15,6 +15,7 @@ pub mod input;
 pub mod linalg;
 mod posterior;
 mod prior;
+mod reweight;
 mod stream;
 mod summary;
 
@@ -24,5 +25,6 @@ pub use posterior::{
     Coefficient, Draws, Interval, Level, Posterior, Predictions, Predictive, Student,
 };
 pub use prior::{Normal, Prior, Status, Tuning};
+pub use reweight::{Distrusted, Observations, Pass, Reweighted, Reweighting, Totals};
 pub use stream::{Forgetting, Online};
 pub use summary::Summary;

@@ -13,8 +13,8 @@ const LEAST_REST: f64 = 1e-10;
 /// The leave-one-out predictions of some rows, from [`Posterior::leave_one_out`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct LeaveOneOut {
-    leverages: Vec<f64>,
-    predictions: Vec<Option<Predictive>>,
+    pub(crate) leverages: Vec<f64>,
+    pub(crate) predictions: Vec<Option<Predictive>>,
 }
 
 impl LeaveOneOut {
@@ -57,7 +57,7 @@ impl<B: Backend> Posterior<B> {
     }
 }
 
-fn leave_one_out(
+pub(crate) fn leave_one_out(
     algebra: &dyn Algebra,
     state: &State,
     source: &Source<'_>,
@@ -96,12 +96,17 @@ fn leave_one_out(
     )?;
 
     let squares = solution.factor.last_pivot().powi(2);
+    // Under heavy tails a row's pull moves the curve further, since the other rows hold it less firmly.
+    let tails = state.adjustment.tails;
+    let inflation = tails.map_or(1.0, |tails| tails.inflation());
     let without = |row: usize| {
         let weight = weights.of(row);
         let count = weight.count.min(1.0);
-        let removed = weight.precision * count;
+        let residual = targets[row] - means[row];
+        let trust = tails.map_or(1.0, |tails| tails.trust_in(residual, weight.precision));
+        let removed = weight.precision * trust * count;
         let leverage = removed * spreads[row];
-        let (rest, residual) = (1.0 - leverage, targets[row] - means[row]);
+        let rest = 1.0 - leverage;
         let noise = match solution.noise {
             Noise::Known { sd } => Some((sd, f64::INFINITY)),
             Noise::Learned { divisor, dof } => {
@@ -120,16 +125,16 @@ fn leave_one_out(
                 (divisor > LEAST_REST).then(|| ((squares / divisor).sqrt(), dof))
             }
         };
-        let noise = noise.filter(|_| removed > 0.0 && rest > LEAST_REST);
+        let noise = noise.filter(|_| weight.total() > 0.0 && rest > LEAST_REST);
         (
             leverage.min(1.0),
             noise.map(|noise| {
-                Predictive::new(
-                    means[row] - residual * leverage / rest,
+                state.adjust(Predictive::new(
+                    means[row] - inflation * residual * leverage / rest,
                     spreads[row] / rest,
                     weight.precision,
                     noise,
-                )
+                ))
             }),
         )
     };

@@ -1,7 +1,7 @@
 //! Joint draws from a posterior.
 
 use rand::Rng;
-use rand_distr::{ChiSquared, Distribution, StandardNormal};
+use rand_distr::{ChiSquared, Distribution, StandardNormal, StudentT};
 
 use super::Posterior;
 use super::blocks::for_each_block;
@@ -27,7 +27,7 @@ impl<B: Backend> Posterior<B> {
     ///
     /// [`Error::TooLarge`] past [`Matrix::MAX_ENTRIES`].
     pub fn sample(&self, rng: &mut (impl Rng + ?Sized), count: usize) -> Result<Draws<'_, B>> {
-        let (mean, (sd, dof)) = (&self.state.weights, self.state.fit.solution.unit_noise());
+        let (mean, (sd, dof)) = (&self.state.weights, self.state.curve_unit());
         Matrix::expect_size(count, mean.len())?;
         let chi_squared = if dof.is_finite() { ChiSquared::new(dof).ok() } else { None };
         let (mut weights, mut noise_multiples) =
@@ -102,9 +102,15 @@ impl<B: Backend> Draws<'_, B> {
     ) -> Result<Matrix> {
         let mut values = self.curves(features)?;
         let noise = self.posterior.state.noise_scales(values.rows(), precisions)?;
+        // Tails that are heavier than the doubt about σ makes them are each row's own.
+        let (dof, shared_dof) = (self.posterior.state.noise_unit().1, self.posterior.dof());
+        let tails = if dof < shared_dof { StudentT::new(dof).ok() } else { None };
         for row in 0..values.rows() {
             for (draw, multiple) in self.noise_multiples.iter().enumerate() {
-                values[(row, draw)] += noise.of(row) * multiple * normal(rng);
+                values[(row, draw)] += match tails {
+                    Some(tails) => noise.of(row) * tails.sample(rng),
+                    None => noise.of(row) * multiple * normal(rng),
+                };
             }
         }
         if values.view().values().iter().all(|value| value.is_finite()) {

@@ -1,11 +1,13 @@
 //! The posterior of the coefficients, and what follows from it: predictions and draws.
 
+mod adjustment;
 pub(crate) mod blocks;
 mod draws;
 mod predict;
 mod predictive;
 mod student;
 
+pub(crate) use adjustment::{Adjustment, Tails};
 pub use draws::Draws;
 pub use predictive::{Predictions, Predictive};
 pub use student::{Interval, Level, Student};
@@ -28,6 +30,7 @@ pub struct Posterior<B> {
 #[derive(Clone, Debug)]
 pub(crate) struct State {
     pub fit: Fit,
+    pub adjustment: Adjustment,
     /// The mean in the solution's coordinates.
     pub weights: Vec<f64>,
     /// The mean as it is reported.
@@ -64,7 +67,7 @@ impl Prior {
 }
 
 impl State {
-    fn new(prior: &Prior, algebra: &dyn Algebra, moments: &Moments) -> Result<Self> {
+    pub(crate) fn new(prior: &Prior, algebra: &dyn Algebra, moments: &Moments) -> Result<Self> {
         let fit = prior.fit(algebra, moments)?;
         let (size, level) = (fit.solution.frame.size(), fit.solution.frame.target_origin());
         let anchored = moments.terms.as_ref().filter(|terms| terms.is_anchored());
@@ -72,6 +75,7 @@ impl State {
         let mut state = Self {
             weights: fit.solution.factor.regress(size, size),
             fit,
+            adjustment: Adjustment::NONE,
             mean: Vec::new(),
             terms: moments.terms.clone(),
             original,
@@ -153,8 +157,7 @@ impl<B: Backend> Posterior<B> {
 
     /// Returns each coefficient's distribution and status, intercept first. It takes O(p³).
     pub fn coefficients(&self) -> Vec<Coefficient> {
-        let (root, (sd, dof)) =
-            (self.state.scale_root(&self.backend), self.state.fit.solution.unit_noise());
+        let (root, (sd, dof)) = (self.state.scale_root(&self.backend), self.state.curve_unit());
         let mut squares = vec![0.0; root.rows()];
         (0..root.columns()).for_each(|axis| vector::add_squares(&mut squares, root.column(axis)));
         let marginals = self.state.mean.iter().zip(squares).map(|(&mean, squares)| Student {
@@ -171,7 +174,7 @@ impl<B: Backend> Posterior<B> {
     /// Returns the scale matrix S of the coefficients.
     pub fn scale_matrix(&self) -> Matrix {
         let mut root = self.state.scale_root(&self.backend);
-        vector::scale(root.view_mut().into_values(), self.state.fit.solution.unit_noise().0);
+        vector::scale(root.view_mut().into_values(), self.state.curve_unit().0);
         Matrix::gram(&self.backend, root.view().transpose())
     }
 
@@ -189,16 +192,16 @@ impl<B: Backend> Posterior<B> {
 
     /// Returns the degrees of freedom ν, which are infinite for a Gaussian posterior.
     pub fn dof(&self) -> f64 {
-        self.state.fit.solution.unit_noise().1
+        self.state.curve_unit().1
     }
 
     /// Returns σ, the noise's standard deviation. Under precision weights it is that of a row of weight 1,
-    /// or of the mean weight where `auto`, `ard` or `flat` learn it.
+    /// or of the mean weight where `auto`, `ard` or `flat` learn it. For a robust fit it is the noise's scale.
     pub fn noise_sd(&self) -> f64 {
-        self.state.fit.solution.unit_noise().0 / self.state.fit.reported_weight.sqrt()
+        self.state.noise_unit().0 / self.state.fit.reported_weight.sqrt()
     }
 
-    /// Returns ln p(y), or `None` where there is none: under `flat` and `ard`, and for an exact fit.
+    /// Returns ln p(y), or `None` where there is none: under `flat` and `ard`, and for an exact or a reweighted fit.
     pub fn log_evidence(&self) -> Option<f64> {
         self.state.fit.log_evidence
     }
@@ -213,7 +216,7 @@ impl<B: Backend> Posterior<B> {
     ///
     /// # Errors
     ///
-    /// [`Error::Incompatible`] if a coefficient is held at exactly zero.
+    /// [`Error::Incompatible`] if a coefficient is held at exactly zero, or the fit is robust.
     pub fn to_prior(&self) -> Result<Prior> {
         let (solution, root) = (&self.state.fit.solution, self.state.scale_root(&self.backend));
         if root.columns() < root.rows() {
@@ -221,7 +224,12 @@ impl<B: Backend> Posterior<B> {
                 "a posterior that holds a coefficient at exactly zero cannot be a prior; add the rows to its summary instead",
             ));
         }
-        let (sd, dof) = solution.unit_noise();
+        if self.state.adjustment.tails.is_some() {
+            return Err(Error::Incompatible(
+                "the posterior of a robust fit cannot be a prior, which would take its noise for Gaussian",
+            ));
+        }
+        let (sd, dof) = self.state.curve_unit();
         let known = matches!(solution.noise, Noise::Known { .. });
         let mut factor = Factor::zeros(root.rows());
         factor.add_rows(root.columns(), |axis, row| {

@@ -3,7 +3,7 @@
 use super::blocks::{for_each_block, sum_rows};
 use super::predictive::NoiseScales;
 use super::{Posterior, Predictions, Predictive};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, expect_length};
 use crate::input::{Rows, Source, Weights, check_row};
 use crate::linalg::{Algebra, Backend, MatMut, MatRef, Matrix, Triangle, vector};
 
@@ -25,6 +25,7 @@ impl<B: Backend> Posterior<B> {
             solution.mean_weight,
             solution.unit_noise(),
         );
+        let predictive = self.state.adjust(predictive);
         if predictive.is_finite() { Ok(predictive) } else { Err(Error::Overflow) }
     }
 
@@ -76,9 +77,22 @@ impl<B: Backend> Posterior<B> {
     ///
     /// As [`Posterior::joint_curve_scale`].
     pub fn joint_observation_scale<X>(&self, features: &(impl Rows<X> + ?Sized)) -> Result<Matrix> {
-        let (mut joint, noise) =
-            (self.joint_curve_scale(features)?, self.state.noise_scales(0, None)?.of(0));
-        (0..joint.rows()).for_each(|row| joint[(row, row)] += noise * noise);
+        self.joint_weighted_observation_scale(features, None)
+    }
+
+    /// Returns the joint scale matrix of new observations that have the given precision weights.
+    ///
+    /// # Errors
+    ///
+    /// As [`Posterior::joint_curve_scale`] and [`Posterior::predict_weighted`].
+    pub fn joint_weighted_observation_scale<X>(
+        &self,
+        features: &(impl Rows<X> + ?Sized),
+        precisions: Option<&[f64]>,
+    ) -> Result<Matrix> {
+        let mut joint = self.joint_curve_scale(features)?;
+        let noise = self.state.noise_scales(joint.rows(), precisions)?;
+        (0..joint.rows()).for_each(|row| joint[(row, row)] += noise.of(row).powi(2));
         Ok(joint)
     }
 }
@@ -90,13 +104,22 @@ impl super::State {
         features: &'a (impl Rows<X> + ?Sized),
     ) -> Result<Source<'a>> {
         let source = Source::new(features, self.fit.solution.frame.features())?;
+        self.expect_features("features", &source)?;
+        Ok(source)
+    }
+
+    /// Refuses rows of another width or basis than the fitted ones.
+    pub(crate) fn expect_features(&self, what: &'static str, source: &Source<'_>) -> Result<()> {
+        if source.rows > 0 {
+            expect_length(what, self.fit.solution.frame.features(), source.columns)?;
+        }
         if source.terms.as_ref().zip(self.terms.as_ref()).is_some_and(|(new, fitted)| new != fitted)
         {
             return Err(Error::Incompatible(
                 "the rows come from another basis than the fitted ones",
             ));
         }
-        Ok(source)
+        Ok(())
     }
 
     /// Writes φᵀm for each row of coordinates.
@@ -121,7 +144,7 @@ impl super::State {
         precisions: Option<&[f64]>,
     ) -> Result<NoiseScales> {
         let solution = &self.fit.solution;
-        let sd = solution.unit_noise().0;
+        let sd = self.noise_unit().0;
         let scale =
             |weight: f64| sd / (if weight > 0.0 { weight } else { solution.mean_weight }).sqrt();
         Weights { precisions, counts: None }.check(rows)?;
@@ -130,7 +153,22 @@ impl super::State {
         }))
     }
 
-    fn predict_means(&self, source: &Source<'_>) -> Result<Vec<f64>> {
+    /// Returns φᵀSφ/σ² at each row, which times the row's weight is its leverage.
+    pub(crate) fn spreads(&self, algebra: &dyn Algebra, source: &Source<'_>) -> Result<Vec<f64>> {
+        let mut spreads = vec![0.0; source.rows];
+        for_each_block(
+            &self.fit.solution.frame,
+            source,
+            vec![&mut spreads],
+            &|_, mut block, out| {
+                self.whiten(algebra, block.reborrow());
+                sum_rows(block.view(), out[0], |_, value| value * value, |sum| sum);
+            },
+        )?;
+        Ok(spreads)
+    }
+
+    pub(crate) fn predict_means(&self, source: &Source<'_>) -> Result<Vec<f64>> {
         let mut means = vec![0.0; source.rows];
         for_each_block(&self.fit.solution.frame, source, vec![&mut means], &|_, block, out| {
             self.write_means(block.view(), out[0])
@@ -145,7 +183,7 @@ impl super::State {
         precisions: Option<&[f64]>,
     ) -> Result<Predictions> {
         let (noise_scales, (sd, dof)) =
-            (self.noise_scales(source.rows, precisions)?, self.fit.solution.unit_noise());
+            (self.noise_scales(source.rows, precisions)?, self.curve_unit());
         let (mut means, mut curve_scales) = (vec![0.0; source.rows], vec![0.0; source.rows]);
         for_each_block(
             &self.fit.solution.frame,
@@ -162,7 +200,13 @@ impl super::State {
                 );
             },
         )?;
-        Ok(Predictions { means, curve_scales, noise_scales, curve_dof: dof, noise_dof: dof })
+        Ok(Predictions {
+            means,
+            curve_scales,
+            noise_scales,
+            curve_dof: dof,
+            noise_dof: self.noise_unit().1,
+        })
     }
 
     fn joint_scale(&self, algebra: &dyn Algebra, source: &Source<'_>) -> Result<Matrix> {
@@ -175,7 +219,7 @@ impl super::State {
             &|_, mut block, out| {
                 self.whiten(algebra, block.reborrow());
                 out.iter_mut().enumerate().for_each(|(j, out)| {
-                    vector::add_scaled(out, self.fit.solution.unit_noise().0, block.column(j))
+                    vector::add_scaled(out, self.curve_unit().0, block.column(j))
                 });
             },
         )?;

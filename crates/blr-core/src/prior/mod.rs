@@ -129,6 +129,11 @@ impl Prior {
         self.intercept && matches!(self.kind, Kind::Auto | Kind::Ard | Kind::Flat)
     }
 
+    /// Tells whether only the ratios of precision weights matter.
+    pub(crate) fn normalizes_weights(&self) -> bool {
+        self.noise_precision.is_none() && matches!(self.kind, Kind::Auto | Kind::Ard | Kind::Flat)
+    }
+
     /// Tells whether the prior itself is set from the rows, so that it changes as they arrive.
     pub(crate) fn is_tuned(&self) -> bool {
         match &self.kind {

@@ -1,0 +1,101 @@
+//! What a reweighted fit changes in the posterior of its weighted rows.
+
+use super::{Predictive, State};
+use crate::linalg::{Algebra, Matrix, vector};
+
+/// Student-t noise.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Tails {
+    /// s, for a row of precision weight 1.
+    pub scale: f64,
+    /// η.
+    pub dof: f64,
+}
+
+impl Tails {
+    /// Returns the weight (η+1)/(η + r²/s²) of a row, given r²/s².
+    #[inline(always)]
+    pub(crate) fn trust(&self, square: f64) -> f64 {
+        (self.dof + 1.0) / (self.dof + square)
+    }
+
+    /// Returns the weight of a row, given its residual and its precision weight.
+    #[inline]
+    pub(crate) fn trust_in(&self, residual: f64, precision: f64) -> f64 {
+        self.trust((residual * precision.sqrt() / self.scale).powi(2))
+    }
+
+    /// Returns (η+3)/(η+1): the weights sum to n, but carry that much less information than n Gaussian rows.
+    pub(crate) fn inflation(&self) -> f64 {
+        (self.dof + 3.0) / (self.dof + 1.0)
+    }
+}
+
+/// The ways in which weights that were learned differ from weights that were given.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Adjustment {
+    pub tails: Option<Tails>,
+    /// The share of the degrees of freedom that goes to the noise level at any one place.
+    pub dof_share: f64,
+}
+
+impl Adjustment {
+    pub(crate) const NONE: Self = Self { tails: None, dof_share: 1.0 };
+
+    fn dof(&self, dof: f64) -> f64 {
+        (dof * self.dof_share).max(dof.min(1.0))
+    }
+}
+
+impl State {
+    /// Returns the σ of S = σ²(RᵀR)⁻¹, and its degrees of freedom.
+    #[inline]
+    pub(crate) fn curve_unit(&self) -> (f64, f64) {
+        let (sd, dof) = self.fit.solution.unit_noise();
+        let sd = self.adjustment.tails.map_or(sd, |tails| tails.scale * tails.inflation().sqrt());
+        (sd, self.adjustment.dof(dof))
+    }
+
+    /// Returns the scale of the noise in a row of weight 1, and its degrees of freedom.
+    #[inline]
+    pub(crate) fn noise_unit(&self) -> (f64, f64) {
+        let (sd, dof) = self.curve_unit();
+        self.adjustment.tails.map_or((sd, dof), |tails| (tails.scale, tails.dof.min(dof)))
+    }
+
+    /// Adjusts a prediction that was made as if the rows' weights had been given.
+    #[inline]
+    pub(crate) fn adjust(&self, mut predictive: Predictive) -> Predictive {
+        predictive.curve.dof = self.adjustment.dof(predictive.curve.dof);
+        predictive.noise_dof = predictive.curve.dof;
+        if let Some(tails) = self.adjustment.tails {
+            let multiple = tails.scale / self.fit.solution.unit_noise().0;
+            predictive.curve.scale *= multiple * tails.inflation().sqrt();
+            predictive.noise_scale *= multiple;
+            predictive.noise_dof = predictive.noise_dof.min(tails.dof);
+        }
+        predictive
+    }
+
+    /// Treats the prior as one extra row for each coordinate, and returns each such row's leverage: the share
+    /// of that coordinate which the prior, and not the data, determines.
+    pub(crate) fn prior_leverages(&self, algebra: &dyn Algebra) -> Vec<f64> {
+        let size = self.weights.len();
+        let (mut rows, mut row) = (Matrix::zeros(size, size), vec![0.0; size + 1]);
+        for index in 0..size {
+            row.fill(0.0);
+            self.fit.solution.penalty.write_row(index, 1.0, &mut row);
+            (0..size).for_each(|j| rows[(index, j)] = row[j]);
+        }
+        self.whiten(algebra, rows.view_mut());
+        let mut leverages = vec![0.0; size];
+        (0..size).for_each(|j| vector::add_squares(&mut leverages, rows.column(j)));
+        leverages
+    }
+
+    /// Returns how many coefficients the rows determine: the sum of their leverages.
+    pub(crate) fn determined(&self, algebra: &dyn Algebra) -> f64 {
+        self.prior_leverages(algebra).iter().map(|leverage| (1.0 - leverage).max(0.0)).sum()
+    }
+}

@@ -1,0 +1,105 @@
+//! Fits for noise that varies or has outliers: loops that reweight the rows and summarise them again.
+
+mod anderson;
+mod estimate;
+mod fitted;
+mod histogram;
+mod line;
+mod observations;
+mod pass;
+mod search;
+mod suspects;
+
+pub use fitted::Reweighted;
+pub use observations::Observations;
+pub use pass::{Pass, Totals};
+pub use suspects::Distrusted;
+
+use crate::error::{Error, Result};
+use crate::linalg::Backend;
+use crate::prior::Prior;
+use crate::summary::{Summary, summarize};
+
+/// The settings of a fit whose noise has heavy tails, varies from row to row, or both.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reweighting {
+    prior: Prior,
+    robust: bool,
+    varying_noise: bool,
+}
+
+impl Reweighting {
+    /// Starts from the plain fit under `prior`.
+    pub fn new(prior: Prior) -> Self {
+        Self { prior, robust: false, varying_noise: false }
+    }
+
+    /// Says whether the noise is Student-t, with from 3 to 200 degrees of freedom that are learned. A noise
+    /// level that the prior gives is then its scale.
+    #[must_use]
+    pub fn robust(self, robust: bool) -> Self {
+        Self { robust, ..self }
+    }
+
+    /// Says whether the logarithm of the noise variance is linear in the rows'
+    /// [noise features](Observations::noise_features).
+    #[must_use]
+    pub fn varying_noise(self, varying_noise: bool) -> Self {
+        Self { varying_noise, ..self }
+    }
+
+    /// Fits rows that are in memory, on all threads and without copying them.
+    ///
+    /// # Errors
+    ///
+    /// As [`Summary::add_weighted_rows`] and [`Reweighting::fit_in_passes`].
+    pub fn fit<B: Backend>(&self, rows: &Observations<'_>) -> Result<Reweighted<B>> {
+        let mut plain = Summary::<B>::new(rows.features.columns);
+        plain.usable()?;
+        plain.absorb(&summarize(&plain.backend, &rows.features, &rows.targets, rows.weights)?)?;
+        self.fit_in_passes(&plain, |pass| pass.read(rows))
+    }
+
+    /// Fits rows that can be read again and again, in constant memory. `plain` is their ordinary summary. Each
+    /// call of `read` gives every block of them to [`Pass::read`], and returns the results joined by
+    /// [`Totals::merge`].
+    ///
+    /// # Errors
+    ///
+    /// Those of `read` and of [`Prior::posterior`]; [`Error::NotConverged`]; and [`Error::Incompatible`] if the
+    /// noise is both given and to vary, or if a pass does not have the rows of `plain`.
+    pub fn fit_in_passes<B: Backend, E: From<Error>>(
+        &self,
+        plain: &Summary<B>,
+        mut read: impl FnMut(&Pass<'_>) -> Result<Totals, E>,
+    ) -> Result<Reweighted<B>, E> {
+        self.check()?;
+        // The loop is compiled once, so the caller's error waits here while a stand-in ends it.
+        let mut failure = None;
+        let mut read = |pass: &Pass<'_>| {
+            read(pass).map_err(|error| {
+                failure = Some(error);
+                Error::NoRows
+            })
+        };
+        match search::run(self, &plain.backend, plain.usable()?, &mut read) {
+            Ok(outcome) => Ok(Reweighted::new(outcome)?),
+            Err(error) => Err(failure.unwrap_or_else(|| error.into())),
+        }
+    }
+
+    /// Refuses settings that no rows could put right, before any is read.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Incompatible`] if the noise is both given and to vary.
+    pub fn check(&self) -> Result<()> {
+        if self.varying_noise && self.prior.known_noise_precision().is_some() {
+            return Err(Error::Incompatible(
+                "a noise level that varies is learned from the rows, so it cannot also be given; \
+                 if each row's noise is known, give it as precision weights",
+            ));
+        }
+        Ok(())
+    }
+}

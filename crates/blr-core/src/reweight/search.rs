@@ -1,0 +1,262 @@
+//! The loop: from the plain fit to the weights that reproduce themselves.
+
+use super::Reweighting;
+use super::anderson::{Anderson, difference, length};
+use super::estimate::Estimate;
+use super::fitted::{NoiseRows, Outcome};
+use super::histogram::{Histogram, ScalePrior, TAIL_DOFS};
+use super::line::Line;
+use super::pass::{NoiseWork, Pass, Residuals, Totals};
+use super::suspects::Suspects;
+use crate::error::{Error, Result};
+use crate::linalg::{Algebra, vector};
+use crate::posterior::State;
+use crate::prior::{Noise, Prior};
+use crate::summary::Moments;
+
+/// The loop ends when a step is shorter than this many standard errors.
+const TOLERANCE: f64 = 1e-4;
+
+const MOST_PASSES: u32 = 1000;
+
+/// With this many rows to a coefficient, the curve and the noise hardly depend on each other, and one pass
+/// can improve both. With fewer they take turns, so that the leverages belong to the residuals.
+const ROWS_FOR_ONE_PASS: f64 = 200.0;
+
+/// A step that moves the typical row by less than this many noise scales is within reach of the linear terms.
+const NEAR: f64 = 0.25;
+
+/// The variance of ln χ²₁, and of the working target of a scoring step.
+const START_VARIANCE: f64 = 4.93;
+const STEP_VARIANCE: f64 = 2.0;
+
+/// Returns the prior of the regression for the log variance.
+pub(super) fn noise_prior() -> Prior {
+    Prior::auto().noise_precision(1.0 / STEP_VARIANCE)
+}
+
+type Read<'a> = &'a mut dyn FnMut(&Pass<'_>) -> Result<Totals>;
+
+const CHANGED: Error =
+    Error::Incompatible("the rows changed between two passes; this fit reads them several times");
+
+pub(super) fn run(
+    settings: &Reweighting,
+    algebra: &dyn Algebra,
+    plain: &Moments,
+    read: Read<'_>,
+) -> Result<Outcome> {
+    let fit = State::new(&settings.prior, algebra, plain)?;
+    if plain.tally.rows == 0 {
+        return Err(Error::NoRows);
+    }
+    if plain.unfaded.is_some() {
+        return Err(Error::Incompatible("rows that have faded cannot be reweighted"));
+    }
+    let mut estimate = Estimate {
+        curve: Line::of(&fit, &plain.centre.origin),
+        scale: fit.noise_unit().0,
+        tail_dof: settings.robust.then_some(*TAIL_DOFS.start()),
+        shape: None,
+    };
+    let mut search = Search {
+        reader: Reader { algebra, rows: plain.tally.rows, read, passes: 1 },
+        prior: &settings.prior,
+        plain,
+        fit,
+        curve: plain.clone(),
+        noise: None,
+        suspects: Suspects::default(),
+        noise_floor: 0.0,
+    };
+    if settings.robust {
+        estimate = search.escape_outliers(estimate)?;
+    }
+    if settings.varying_noise {
+        estimate = search.start_noise(estimate)?;
+    }
+    if settings.robust || settings.varying_noise {
+        estimate = search.converge(estimate)?;
+    }
+    let origin = estimate.shape.as_ref().map(|shape| shape.origin().to_vec());
+    Ok(Outcome {
+        prior: settings.prior.clone(),
+        summary: search.curve,
+        mean_weight: plain.mean_weight(),
+        tails: estimate.tails(),
+        noise: search.noise.zip(origin).map(|(summary, origin)| NoiseRows { summary, origin }),
+        distrusted: search.suspects,
+        passes: search.reader.passes,
+    })
+}
+
+struct Reader<'a, 'r> {
+    algebra: &'a dyn Algebra,
+    rows: u64,
+    read: Read<'r>,
+    passes: u32,
+}
+
+impl Reader<'_, '_> {
+    fn pass(&mut self, estimate: &Estimate, curve: bool, noise: NoiseWork<'_>) -> Result<Totals> {
+        if self.passes == MOST_PASSES {
+            return Err(Error::NotConverged { passes: self.passes });
+        }
+        self.passes += 1;
+        let totals = (self.read)(&Pass { algebra: self.algebra, estimate, curve, noise })?;
+        if totals.rows == self.rows { Ok(totals) } else { Err(CHANGED) }
+    }
+}
+
+struct Search<'a, 'r> {
+    reader: Reader<'a, 'r>,
+    prior: &'a Prior,
+    plain: &'a Moments,
+    /// The latest fit, and the weighted rows of the latest two regressions.
+    fit: State,
+    curve: Moments,
+    noise: Option<Moments>,
+    suspects: Suspects,
+    noise_floor: f64,
+}
+
+/// How much of the tails a step may change.
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    /// The tails stay at their heaviest, and the scale covers the residuals even if it is known. From a fit
+    /// that outliers have dragged away, all rows look alike, and lighter tails would settle there.
+    Escaping,
+    Converging,
+}
+
+impl Search<'_, '_> {
+    /// Reweights until the curve has left the outliers behind, which it does at a quadratic rate.
+    fn escape_outliers(&mut self, mut estimate: Estimate) -> Result<Estimate> {
+        let histogram = self.reader.pass(&estimate, false, NoiseWork::Sizes)?.histogram;
+        self.fit_tails(&mut estimate, &histogram.ok_or(CHANGED)?, Stage::Escaping);
+        loop {
+            let (next, _) = self.step(&estimate, Stage::Escaping)?;
+            let step = difference(&next.to_vector(), &estimate.to_vector());
+            let arrived = self.per_row(&next, &step) < 0.4 * NEAR + self.jitter(&next);
+            estimate = next;
+            if arrived {
+                return Ok(estimate);
+            }
+        }
+    }
+
+    fn start_noise(&mut self, mut estimate: Estimate) -> Result<Estimate> {
+        // No row's noise is taken to be under 1e-7 of the typical one, or near rounding level.
+        let typical = estimate.scale / self.plain.mean_weight().sqrt();
+        self.noise_floor = (1e-7 * typical).max(16.0 * estimate.curve.rounding(&self.curve));
+        let work = NoiseWork::Start(Residuals { fit: &self.fit, floor: self.noise_floor });
+        let rows = self.reader.pass(&estimate, false, work)?.noise.ok_or(CHANGED)?;
+        let prior = Prior::auto().noise_precision(1.0 / START_VARIANCE);
+        let shape = Line::of(&State::new(&prior, self.reader.algebra, &rows)?, &rows.centre.origin);
+        estimate.scale *= (0.5 * shape.level).exp();
+        estimate.shape = Some(shape);
+        Ok(estimate)
+    }
+
+    fn converge(&mut self, mut estimate: Estimate) -> Result<Estimate> {
+        let (mut anderson, root_count) = (Anderson::default(), self.plain.tally.count.sqrt());
+        loop {
+            let (mut next, relaxation) = self.step(&estimate, Stage::Converging)?;
+            let point = estimate.to_vector();
+            let mut step = difference(&next.to_vector(), &point);
+            let moved = self.per_row(&next, &step);
+            if moved < (TOLERANCE / root_count).max(1e-10) + self.jitter(&next) {
+                return Ok(next);
+            }
+            if moved < NEAR {
+                vector::scale(&mut step[2..3 + next.curve.slopes.len()], relaxation);
+                let standardize =
+                    |change: &[f64]| next.standardize(change, &self.curve, self.noise.as_ref());
+                next.set_vector(&anderson.next(point, step, standardize));
+            } else {
+                anderson.forget();
+            }
+            estimate = next;
+        }
+    }
+
+    /// Returns the root mean square over the rows of what `step` changes, in noise scales.
+    fn per_row(&self, at: &Estimate, step: &[f64]) -> f64 {
+        length(&at.standardize(step, &self.curve, self.noise.as_ref()))
+            / self.plain.tally.count.sqrt()
+    }
+
+    /// Returns how large [`Search::per_row`] may be from rounding alone.
+    fn jitter(&self, at: &Estimate) -> f64 {
+        4.0 * at.curve.rounding(&self.curve) * self.curve.mean_weight().sqrt() / at.scale
+    }
+
+    /// Returns the next estimate of the plain iteration, and how many times too short its curve's step is.
+    fn step(&mut self, estimate: &Estimate, stage: Stage) -> Result<(Estimate, f64)> {
+        let rows_each = self.plain.tally.count / (self.plain.features() + 1) as f64;
+        // A rare category can have high leverages among any number of rows, which shows as slow progress.
+        let at_once = rows_each >= ROWS_FOR_ONE_PASS && self.reader.passes < 20;
+        let (varies, floor) = (estimate.shape.is_some(), self.noise_floor);
+        let work =
+            |fit| if varies { NoiseWork::Step(Residuals { fit, floor }) } else { NoiseWork::Sizes };
+
+        let first = if at_once { work(&self.fit) } else { NoiseWork::Nothing };
+        let mut totals = self.reader.pass(estimate, true, first)?;
+        let curve = totals.curve.take().ok_or(CHANGED)?;
+        let fit = State::new(self.prior, self.reader.algebra, &curve)?;
+        self.suspects = std::mem::take(&mut totals.suspects);
+        let mut next =
+            Estimate { curve: Line::of(&fit, estimate.curve.origin()), ..estimate.clone() };
+        if !at_once {
+            totals = self.reader.pass(&next, false, work(&fit))?;
+        }
+        (self.fit, self.curve) = (fit, curve);
+
+        if let Some((shape, rows)) = next.shape.as_mut().zip(totals.noise) {
+            *shape =
+                Line::of(&State::new(&noise_prior(), self.reader.algebra, &rows)?, shape.origin());
+            if next.tail_dof.is_none() {
+                next.scale *= (0.5 * shape.level).exp();
+            }
+            self.noise = Some(rows);
+        }
+        let relaxation =
+            totals.histogram.map_or(1.0, |histogram| self.fit_tails(&mut next, &histogram, stage));
+        Ok((next, relaxation))
+    }
+
+    /// Fits s and η to residuals in units of the estimate's scale, and returns the relaxation that they call for.
+    fn fit_tails(&self, estimate: &mut Estimate, histogram: &Histogram, stage: Stage) -> f64 {
+        let (count, unit) = (self.plain.tally.count, estimate.scale);
+        // Where the noise varies, each residual has been corrected by its own leverage.
+        let inflation = match estimate.shape {
+            Some(_) => 1.0,
+            None => count / (count - self.fit.determined(self.reader.algebra)).max(count.min(1.0)),
+        };
+        // The constant keeps the squares of a target that is zero but for its outliers from underflowing.
+        let floor =
+            (estimate.curve.rounding(&self.curve)).max(1e-90) * self.curve.mean_weight().sqrt();
+        let (mut least, mut known) = (floor, false);
+        if let Some(precision) = self.prior.known_noise_precision() {
+            (least, known) = (1.0 / precision.sqrt(), stage == Stage::Converging);
+        }
+        let solution = &self.fit.fit.solution;
+        let prior = ScalePrior {
+            least: least / unit,
+            most: if known { least / unit } else { (least / unit).max(1e30) },
+            count: match solution.noise {
+                Noise::Learned { dof, .. } if solution.penalty.noise > 0.0 => dof - count,
+                _ => 0.0,
+            },
+            squares: (solution.penalty.noise / unit).powi(2),
+        };
+        let likelihood = histogram.likelihood(inflation);
+        let tails = match stage {
+            Stage::Escaping => likelihood.at_dof(*TAIL_DOFS.start(), prior, 1.0),
+            Stage::Converging => likelihood.maximize(prior),
+        };
+        estimate.scale = if known { least } else { unit * tails.scale };
+        estimate.tail_dof = Some(tails.dof);
+        likelihood.relaxation(tails)
+    }
+}
