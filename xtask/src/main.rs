@@ -5,6 +5,7 @@ mod features;
 mod lint;
 mod openblas;
 mod process;
+mod python;
 mod test;
 mod venv;
 
@@ -17,6 +18,7 @@ type Task = (&'static str, &'static str, &'static str, fn(&[String]) -> Result);
 
 const TASKS: &[Task] = &[
     ("test", "[filter]", "Run every test on all three backends", test::run),
+    ("python", "[arguments]", "Run the Python tests alone; arguments go to pytest", python::run),
     ("lint", "", "Check formatting, lints and types, in Rust and Python", lint::run),
     ("bench", "[filter]", "Time the backends side by side", bench::run),
 ];

@@ -1,0 +1,30 @@
+"""Bayesian linear regression that needs no tuning.
+
+`BayesianRegressor` is a scikit-learn estimator for arrays, and `blr.dask.fit` fits one
+to Dask arrays.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from blr._native import __version__
+
+if TYPE_CHECKING:
+    from blr import dask as dask
+    from blr._estimator import BayesianRegressor, LeaveOneOut
+
+__all__ = ["BayesianRegressor", "LeaveOneOut", "__version__"]
+
+
+def __getattr__(name: str) -> object:
+    # scikit-learn and Dask take a second to import, so they wait until they are needed.
+    if name in ("BayesianRegressor", "LeaveOneOut"):
+        value = globals()[name] = getattr(import_module("blr._estimator"), name)
+        return value
+    if name == "dask":
+        return import_module("blr.dask")
+    raise AttributeError(f"module 'blr' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

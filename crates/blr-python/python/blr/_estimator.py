@@ -1,0 +1,369 @@
+"""The scikit-learn estimator."""
+
+import copy
+import math
+from dataclasses import dataclass
+from typing import Any, Literal, Self, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import validate_data
+
+from blr import _arrays
+from blr._arrays import Features, Floats, Row
+from blr._fitted import Fitted
+from blr._native import Model, Settings
+from blr._seed import RandomState, draw_count, seed_from
+
+_PLAIN_ROWS = frozenset({list, tuple, np.ndarray})
+_NOTHING_KNOWN = (0.0, math.inf)
+
+
+@dataclass(frozen=True)
+class LeaveOneOut:
+    """Each row's prediction from all the other rows, and the scores of those predictions.
+
+    A row of zero weight, or one without which there is no fit, has NaN for its prediction
+    and is not scored. A score is None if there are too few rows for it.
+    """
+
+    mean: Floats
+    sd: Floats
+    lower: Floats
+    upper: Floats
+    leverage: Floats
+    rmse: float | None
+    log_density: float | None
+    log_density_error: float | None
+    coverage: float | None
+
+
+class BayesianRegressor(Fitted, RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """Bayesian linear regression that needs no tuning and no scaling of the columns.
+
+    Bad input raises `ValueError` or `TypeError` and leaves the estimator as it was.
+    Several threads may use one estimator at once.
+
+    Parameters
+    ----------
+    prior : {"auto", "ard", "flat", "gaussian", "conjugate"}, default="auto"
+        `auto` learns the noise and how far to shrink the slopes. `ard` also sets the
+        coefficients of useless columns to exactly zero. `flat` is least squares with the
+        classical intervals. `gaussian` and `conjugate` take the numbers below, and giving
+        such numbers beside `auto` implies them.
+    fit_intercept : bool, default=True
+        Whether the model has an intercept.
+    prior_precision : float, default=None
+        The inverse prior variance of every coefficient, the intercept included. Under
+        `gaussian`, None sets it by maximising the evidence.
+    prior_mean : array-like, default=None
+        The prior mean of each coefficient, intercept first. None stands for zeros.
+    noise_precision : float, default=None
+        The inverse variance of the noise, if it is known. None learns it.
+    half_life : float, default=None
+        Lets rows fade: one that is this many rows old counts half.
+    window : int, default=None
+        Remembers only this many of the last rows.
+    prior_cov : array-like, default=None
+        The prior covariance matrix or its diagonal, intercept first, in place of
+        `prior_precision`. Under `conjugate` it is in units of the noise variance.
+    noise_prior : (float, float), default=None
+        The shape and scale of the inverse-gamma prior on the noise variance, for `conjugate`.
+    """
+
+    # Whether a parameter was set after the model was made.
+    _outdated = False
+
+    def __init__(
+        self,
+        prior: str = "auto",
+        fit_intercept: bool = True,
+        prior_precision: float | None = None,
+        prior_mean: ArrayLike | None = None,
+        noise_precision: float | None = None,
+        half_life: float | None = None,
+        *,
+        window: int | None = None,
+        prior_cov: ArrayLike | None = None,
+        noise_prior: tuple[float, float] | None = None,
+    ) -> None:
+        self.prior = prior
+        self.fit_intercept = fit_intercept
+        self.prior_precision = prior_precision
+        self.prior_mean = prior_mean
+        self.noise_precision = noise_precision
+        self.half_life = half_life
+        self.window = window
+        self.prior_cov = prior_cov
+        self.noise_prior = noise_prior
+
+    def __setattr__(self, name: str, value: object) -> None:
+        # Noted here, so that `learn_one` need not compare the parameters at every row.
+        if self._model is not None and not name.startswith("_"):
+            self.__dict__["_outdated"] = True
+        object.__setattr__(self, name, value)
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        if self._model is not None:
+            twin._model = copy.copy(self._model)
+        return twin
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        precision: ArrayLike | None = None,
+    ) -> Self:
+        """Fit these rows and forget any earlier ones.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            A float64 or float32 array is read where it lies, in any layout.
+        y : array-like of shape (n_samples,)
+        sample_weight : array-like of shape (n_samples,), default=None
+            How many times each row occurred. Doubling them all narrows the intervals.
+        precision : array-like of shape (n_samples,), default=None
+            Relative weights: a row's noise variance is divided by its precision.
+        """
+        features, rows, columns = _arrays.features(X)
+        model = Model(self._settings(), columns, _arrays.column_names(X))
+        model.learn_rows(features, *_arrays.outcomes(rows, y, sample_weight, precision))
+        return self._finish_fit(model)
+
+    def partial_fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        precision: ArrayLike | None = None,
+    ) -> Self:
+        """Add rows, with the same result as fitting all the rows at once.
+
+        The arguments are those of `fit`. Parameters set since the last rows apply to the
+        earlier rows too.
+        """
+        features, rows, columns = _arrays.features(X)
+        outcomes = _arrays.outcomes(rows, y, sample_weight, precision)
+        if self._model is None:
+            first = Model(self._settings(), columns, _arrays.column_names(X))
+            first.learn_rows(features, *outcomes)
+            if self._start_with(first):
+                return self
+        self._check_columns(X, columns)
+        self._fitted().learn_rows(features, *outcomes, self._new_settings())
+        self._outdated = False
+        return self
+
+    def merge(self, other: "BayesianRegressor") -> Self:
+        """Add the rows of an estimator with the same parameters, fitted on other rows.
+
+        The prior counts once, and `other` does not change. Models that forget cannot merge.
+        """
+        if not isinstance(other, BayesianRegressor):
+            raise TypeError(f"cannot merge a {type(other).__name__} into a BayesianRegressor")
+        theirs = other._fitted()
+        if self._model is None:
+            first = Model(self._settings(), theirs.features, theirs.names)
+            first.merge(theirs)
+            if self._start_with(first):
+                return self
+        self._fitted().merge(theirs, self._new_settings())
+        self._outdated = False
+        return self
+
+    def learn_one(
+        self, x: Row, y: float, sample_weight: float = 1.0, precision: float = 1.0
+    ) -> None:
+        """Add one row.
+
+        `x` is a sequence of numbers, or a mapping from the columns' names to numbers.
+        """
+        model = self._model
+        if model is not None and type(x) in _PLAIN_ROWS and not self._outdated:
+            model.learn_one(x, y, sample_weight, precision)
+            return
+        if model is None:
+            first = self._empty_model_for(x)
+            first.learn_one(_arrays.row(x, first.names), y, sample_weight, precision)
+            if self._start_with(first):
+                return
+        model = self._fitted()
+        row = _arrays.row(x, model.names)
+        model.learn_one(row, y, sample_weight, precision, self._new_settings())
+        self._outdated = False
+
+    def predict_one(self, x: Row, precision: float | None = None) -> tuple[float, float]:
+        """Return the mean and the standard deviation of a new observation at one row.
+
+        It can be called before any row is learned. While the rows are too few for the
+        prior, the answer is `(0.0, inf)`. A prior that is tuned is retuned at intervals, so
+        the answer can differ slightly from that of `predict`, which is always exact.
+        """
+        model = self._model or self._empty_model_for(x)
+        row = x if type(x) in _PLAIN_ROWS else _arrays.row(x, model.names)
+        return model.predict_one(row, precision) or _NOTHING_KNOWN
+
+    @overload
+    def predict(
+        self,
+        X: ArrayLike,
+        return_std: Literal[False] = False,
+        *,
+        precision: ArrayLike | None = None,
+        with_noise: bool = True,
+    ) -> Floats: ...
+
+    @overload
+    def predict(
+        self,
+        X: ArrayLike,
+        return_std: Literal[True],
+        *,
+        precision: ArrayLike | None = None,
+        with_noise: bool = True,
+    ) -> tuple[Floats, Floats]: ...
+
+    def predict(
+        self,
+        X: ArrayLike,
+        return_std: bool = False,
+        *,
+        precision: ArrayLike | None = None,
+        with_noise: bool = True,
+    ) -> Floats | tuple[Floats, Floats]:
+        """Return the mean at each row, and with `return_std` the standard deviation too.
+
+        The spread is that of a new observation, or with `with_noise=False` that of the curve.
+        `precision` gives the new rows' precision weights; by default each has the mean one.
+        """
+        posterior, (features, rows) = self._posterior(), self._features(X)
+        if not return_std:
+            return posterior.predict(features)
+        precisions = _arrays.weights(precision, rows, "precision")
+        return posterior.predict_sd(features, precisions, with_noise)
+
+    def predict_interval(
+        self,
+        X: ArrayLike,
+        level: float = 0.95,
+        *,
+        precision: ArrayLike | None = None,
+        with_noise: bool = True,
+    ) -> tuple[Floats, Floats]:
+        """Return `(lower, upper)`: at each row, the central interval of probability `level`.
+
+        The other arguments are those of `predict`.
+        """
+        posterior, (features, rows) = self._posterior(), self._features(X)
+        precisions = _arrays.weights(precision, rows, "precision")
+        return posterior.predict_interval(features, level, precisions, with_noise)
+
+    def coef_interval(
+        self, level: float = 0.95, *, with_intercept: bool = False
+    ) -> tuple[Floats, Floats]:
+        """Return `(lower, upper)`: each coefficient's central interval of probability `level`.
+
+        `with_intercept` puts the intercept, if there is one, in front.
+        """
+        posterior = self._posterior()
+        lower, upper = posterior.intervals(level)
+        first = 0 if with_intercept else posterior.first_slope
+        return lower[first:], upper[first:]
+
+    def sample_coef(
+        self, n: int, random_state: RandomState = None, *, with_intercept: bool = False
+    ) -> Floats:
+        """Return `n` joint draws of `coef_`, of shape (n, n_features).
+
+        `with_intercept` puts a column for the intercept, if there is one, in front.
+        """
+        posterior = self._posterior()
+        draws = posterior.sample_coefficients(draw_count(n), seed_from(random_state))
+        return draws if with_intercept else draws[:, posterior.first_slope :]
+
+    def sample_y(
+        self,
+        X: ArrayLike,
+        n: int,
+        random_state: RandomState = None,
+        *,
+        precision: ArrayLike | None = None,
+        with_noise: bool = True,
+    ) -> Floats:
+        """Return `n` joint draws of new observations, of shape (n_samples, n).
+
+        With `with_noise=False` each column is one drawn curve, as Thompson sampling needs.
+        """
+        posterior, (features, rows) = self._posterior(), self._features(X)
+        precisions = _arrays.weights(precision, rows, "precision")
+        count, seed = draw_count(n), seed_from(random_state)
+        return posterior.sample_at(features, count, seed, precisions, with_noise)
+
+    def leave_one_out(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        precision: ArrayLike | None = None,
+        *,
+        level: float = 0.95,
+    ) -> LeaveOneOut:
+        """Predict each fitted row from all the others, in closed form and without refitting.
+
+        Give rows that were fitted, with the weights that they were fitted with.
+        """
+        posterior, (features, rows) = self._posterior(), self._features(X)
+        outcomes = _arrays.outcomes(rows, y, sample_weight, precision)
+        return LeaveOneOut(**posterior.leave_one_out(features, *outcomes, level))
+
+    def _settings(self) -> Settings:
+        return Settings(
+            self.prior,
+            self.fit_intercept,
+            self.prior_precision,
+            _arrays.parameter(self.prior_mean, "prior_mean", (1,)),
+            _arrays.parameter(self.prior_cov, "prior_cov", (1, 2)),
+            self.noise_precision,
+            self.noise_prior,
+            self.half_life,
+            self.window,
+        )
+
+    def _new_settings(self) -> Settings | None:
+        return self._settings() if self._outdated else None
+
+    def _empty_model_for(self, x: Row) -> Model:
+        names = _arrays.row_names(x)
+        return Model(self._settings(), len(_arrays.row(x, names)), names)
+
+    def _finish_fit(self, model: Model) -> Self:
+        """Take on a model of all the rows, if it has a posterior."""
+        if not model.rows:
+            raise ValueError("there are no rows to fit: X is empty, or every weight is zero")
+        model.posterior()
+        self.__dict__.update(_model=model, _outdated=False)
+        return self
+
+    def _start_with(self, model: Model) -> bool:
+        """Take on a first model, unless another thread has just given one."""
+        return self.__dict__.setdefault("_model", model) is model
+
+    def _check_columns(self, X: ArrayLike, columns: int) -> None:
+        model = self._fitted()
+        if type(X) is not np.ndarray or model.has_names or columns != model.features:
+            validate_data(self, X, reset=False, skip_check_array=True)
+
+    def _features(self, X: ArrayLike) -> tuple[Features, int]:
+        features, rows, columns = _arrays.features(X)
+        self._check_columns(X, columns)
+        return features, rows

@@ -1,0 +1,22 @@
+//! Refusals, as Python's exceptions.
+
+use std::fmt::Display;
+
+use blr::Error;
+use pyo3::PyErr;
+use pyo3::exceptions::PyValueError;
+
+pub(crate) fn value_error(message: impl Display) -> PyErr {
+    PyValueError::new_err(message.to_string())
+}
+
+/// Returns the core's message, with columns called by their `names` if they have any.
+pub(crate) fn refusal(error: Error, names: Option<&[String]>) -> PyErr {
+    match error.with_names(names.unwrap_or_default()) {
+        // scikit-learn's tools recognise this case by its own word for rows.
+        error @ Error::TooFewRows { found, .. } => {
+            value_error(format_args!("{error} (n_samples={found})"))
+        }
+        error => value_error(error),
+    }
+}

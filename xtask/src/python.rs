@@ -1,0 +1,53 @@
+//! `cargo xtask python [pytest arguments]`: the Python package's tests, and the docs' Python examples.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX};
+use std::fs;
+use std::path::PathBuf;
+
+use crate::openblas;
+use crate::process::{Result, Run, cargo, root, target_folder};
+use crate::venv::Venv;
+
+/// What the package needs, the libraries whose frames it reads, and the peers that it is checked against.
+const PACKAGES: [&str; 12] = [
+    "dask==2026.11.0",
+    "distributed==2026.11.0",
+    "mypy==2.5.0",
+    "numpy==2.4.6",
+    "pandas==3.1.2",
+    "polars==2.2.0",
+    "pyarrow==27.0.0",
+    "pytest==9.2.0",
+    "river==0.28.0",
+    "scikit-learn==1.9.1",
+    "scipy==1.17.1",
+    "statsmodels==0.15.0",
+];
+
+pub(crate) fn run(arguments: &[String]) -> Result {
+    openblas::ensure()?;
+    let venv = Venv::with("test", &PACKAGES)?;
+    // Selecting what `cargo test` selects gives every dependency the same features, so that only the
+    // module itself is compiled anew.
+    cargo("build --workspace --all-features --lib --bins --tests").run()?;
+    venv.module("pytest")
+        .args(arguments)
+        .env("PYTHONPATH", assemble()?)
+        .env("BLR_COMMAND", target_folder("debug")?.join(format!("blr{EXE_SUFFIX}")))
+        .run()
+}
+
+/// Puts the Python source beside the compiled module, and returns the folder to import them from.
+fn assemble() -> Result<PathBuf> {
+    fs::remove_dir_all(target_folder("python")?)?;
+    let package = target_folder("python/blr")?;
+    for entry in fs::read_dir(root().join("crates/blr-python/python/blr"))? {
+        let entry = entry?;
+        if entry.file_type()?.is_file() {
+            fs::copy(entry.path(), package.join(entry.file_name()))?;
+        }
+    }
+    let built = target_folder("debug")?.join(format!("{DLL_PREFIX}blr_python{DLL_SUFFIX}"));
+    fs::copy(built, package.join(if cfg!(windows) { "_native.pyd" } else { "_native.abi3.so" }))?;
+    target_folder("python")
+}
