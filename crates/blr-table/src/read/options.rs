@@ -15,7 +15,7 @@ pub struct Options {
     pub header: Option<bool>,
     /// Lines to pass over at the top of text or of a sheet.
     pub skip_rows: usize,
-    /// The sheet of a workbook, by name or by position from 1. The default is the first with cells.
+    /// The sheet of a workbook, by name or by position from 1. The default is the first with a table.
     pub sheet: Option<String>,
     /// More words or numbers that stand for no value.
     pub missing: Vec<String>,

@@ -61,18 +61,21 @@ pub(super) struct Tally {
     dotted_times: usize,
     booleans: usize,
     answers: usize,
+    quantities: usize,
     words: usize,
     distinct_numbers: HashSet<u64>,
     distinct_words: HashSet<String>,
     first_word: String,
     /// Cells that need a point, less those that need a comma.
     point_lead: isize,
+    /// Whether `1.234` was seen where, with no sign of another mark, it needs no search to settle.
+    presumes_point: bool,
     /// Cells that need the day first, less those that need the month first.
     day_lead: isize,
 }
 
 impl Tally {
-    /// Counts a trimmed cell. `points_are_decimal` says that `1.234` cannot be a thousand.
+    /// Counts a trimmed cell. `points_are_decimal` says that decimal commas are unusual in the source.
     pub(super) fn add(&mut self, cell: &str, missing: &Missing, points_are_decimal: bool) {
         /// Enough distinct values to outnumber any stray words.
         const ENOUGH: usize = 32;
@@ -84,9 +87,11 @@ impl Tally {
             if self.distinct_numbers.len() < ENOUGH {
                 self.distinct_numbers.insert(value.to_bits());
             }
+            self.presumes_point |=
+                points_are_decimal && matches!(meaning, Meaning::Either(Decimal::Point, ..));
             self.point_lead += match meaning {
                 Meaning::Only(Decimal::Point, _) => 1,
-                Meaning::Either(Decimal::Point, ..) => isize::from(points_are_decimal),
+
                 Meaning::Only(Decimal::Comma, _) => -1,
                 _ => 0,
             };
@@ -101,6 +106,7 @@ impl Tally {
             self.words += 1;
             self.booleans += usize::from(cell::boolean(cell).is_some());
             self.answers += usize::from(cell::answer(cell).is_some());
+            self.quantities += usize::from(number::has_unit(cell));
             if self.words == 1 {
                 self.first_word = cell.to_owned();
             }
@@ -118,6 +124,9 @@ impl Tally {
         let times = self.dates + self.dotted_times;
         // A word that fills many gaps, such as `-`, is still one word among many numbers.
         let numbers_are_more_varied = self.distinct_numbers.len() > self.distinct_words.len();
+        // A few doses such as `10 mg` are levels, but many such values are measurements.
+        let are_measurements = 2 * self.quantities > self.words
+            && self.distinct_words.len() >= (self.words / 2).clamp(8, 24);
         if self.numbers + times + self.words == 0 {
             (Kind::Missing, Style::Unknown)
         } else if times > self.numbers && times >= self.words {
@@ -125,7 +134,7 @@ impl Tally {
                 Kind::Date,
                 if self.dotted_times * 10 > times { Style::DottedTimes } else { Style::Dates },
             )
-        } else if self.numbers >= self.words || numbers_are_more_varied {
+        } else if self.numbers >= self.words || numbers_are_more_varied || are_measurements {
             (Kind::Number, Style::Numbers)
         } else if self.booleans == self.words {
             (Kind::Number, Style::Booleans)
@@ -157,7 +166,13 @@ pub(super) fn profiles(tallies: Vec<Tally>, options: &Options) -> Vec<Profile> {
         Profile {
             kind,
             style,
-            decimal: settled(options.decimal.or(tally.decimal()).or(shared_decimal)),
+            decimal: settled(
+                options
+                    .decimal
+                    .or(tally.decimal())
+                    .or(shared_decimal)
+                    .or(tally.presumes_point.then_some(Decimal::Point)),
+            ),
             date_order: settled(options.date_order.or(tally.date_order()).or(shared_order)),
             tolerated_numbers: if tally.numbers == 0 { 0 } else { tally.distinct_words.len() },
             first_word: tally.first_word,

@@ -34,12 +34,17 @@ pub(super) fn open(
         return Err(origin.error(problem));
     }
     let mut workbook = origin.decode(FORMAT, || Xlsx::new(BufReader::new(reader)))?;
-    for name in
-        candidates(&workbook, options.sheet.as_deref()).map_err(|problem| origin.error(problem))?
+    let sheets =
+        candidates(&workbook, options.sheet.as_deref()).map_err(|problem| origin.error(problem))?;
+    // A cover sheet is passed over, unless no sheet is more of a table.
+    for (name, must_be_table) in
+        [true, false].into_iter().flat_map(|strict| sheets.iter().map(move |name| (name, strict)))
     {
         let workbook = &mut workbook;
-        let cells = origin.decode(FORMAT, move || filled_cells(workbook, &name))?;
-        if cells.is_empty() {
+        let cells = origin.decode(FORMAT, move || filled_cells(workbook, name))?;
+        if cells.is_empty()
+            || (must_be_table && rows(&cells).filter(|row| row.len() > 1).nth(1).is_none())
+        {
             continue;
         }
         // A number that the workbook stores as one must not be taken for thousands.
@@ -128,6 +133,10 @@ fn filled_cells<'a, R: Read + io::Seek>(
     Ok(cells)
 }
 
+fn rows<'a, 'b>(cells: &'a [Cell<DataRef<'b>>]) -> impl Iterator<Item = &'a [Cell<DataRef<'b>>]> {
+    cells.chunk_by(|one, other| one.get_position().0 == other.get_position().0)
+}
+
 fn write_csv(
     cells: &[Cell<DataRef<'_>>],
     decimal: Option<Decimal>,
@@ -137,7 +146,7 @@ fn write_csv(
     let (left, right) = (columns().min().unwrap_or(0), columns().max().unwrap_or(0));
     let mut line = Vec::new();
     let mut next_row = 0;
-    for cells in cells.chunk_by(|one, other| one.get_position().0 == other.get_position().0) {
+    for cells in rows(cells) {
         let row = cells[0].get_position().0;
         line.clear();
         line.resize((row - next_row) as usize, b'\n');

@@ -107,6 +107,14 @@ pub(in crate::read) fn parse(cell: &str) -> Option<Meaning<Decimal>> {
     if unsigned.contains(',') { Meaning::of(comma, point) } else { Meaning::of(point, comma) }
 }
 
+/// Whether a cell that is not a number is one with a unit: `$12`, `45%`, `3.5 mm`.
+pub(in crate::read) fn has_unit(cell: &str) -> bool {
+    let rest = cell.trim_start_matches(['$', '€', '£', '¥', '-', ' ']);
+    let digits = rest.trim_end_matches(|letter: char| !letter.is_ascii_digit());
+    // `12A` is a seat or a class.
+    !rest[digits.len()..].starts_with(char::is_alphabetic) && parse(digits).is_some()
+}
+
 fn magnitude(text: &str, mark: char) -> Option<f64> {
     if !text.contains(|letter: char| letter == ',' || is_separator(letter, mark)) {
         return fast_float2::parse(text).ok();

@@ -43,6 +43,21 @@ fn thousands_are_read_where_the_file_settles_them() {
 }
 
 #[test]
+fn a_decimal_comma_in_one_column_settles_the_points_in_another() {
+    assert_eq!(read_all("x,y\n3.750,\"39,1\"\n").rows(), [numbers(&[3750.0, 39.1])]);
+}
+
+#[test]
+fn measurements_with_units_are_not_categories() {
+    for pattern in ["$N.50", "N%", "N.5 mm"] {
+        let cells: Vec<_> = (1..30).map(|value| pattern.replace('N', &value.to_string())).collect();
+        let text = with_cells(&cells.iter().map(String::as_str).collect::<Vec<_>>());
+        assert_mentions(&read_all(text).message(), &["line 2", "not a number"]);
+    }
+    assert_eq!(read_all(with_cells(&["10 mg", "20 mg"])).column(), ["10 mg", "20 mg"].map(word));
+}
+
+#[test]
 fn an_unsettled_comma_is_an_error_that_the_option_settles() {
     let text = with_cells(&["7", "1,234"]);
     assert_mentions(

@@ -4,10 +4,10 @@ use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook};
 
 use super::*;
 
-/// Returns a workbook with an empty sheet, a table under a title at B3, and a sheet with a fault.
+/// Returns a workbook with a cover sheet, a table under a title at B3, and a sheet with a fault.
 fn workbook() -> Vec<u8> {
     let mut workbook = Workbook::new();
-    workbook.add_worksheet();
+    workbook.add_worksheet().write(0, 0, "Exported today").unwrap();
     let sheet = workbook.add_worksheet().set_name("Data").unwrap();
     sheet
         .write(0, 1, "Survey, spring")
@@ -63,7 +63,7 @@ fn rewritten(change: impl Fn(String) -> String) -> Vec<u8> {
 }
 
 #[test]
-fn the_first_sheet_with_cells_is_read_whatever_the_decimal_mark() {
+fn the_first_sheet_with_a_table_is_read_whatever_the_decimal_mark() {
     for decimal in [None, Some(Decimal::Comma)] {
         let outcome = read_all_with(workbook(), &Options { decimal, ..Options::default() });
         assert_eq!(outcome.lines, [4, 5]);
