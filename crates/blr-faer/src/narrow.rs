@@ -7,15 +7,15 @@
 use blr_core::linalg::{MatMut, MatRef, Order};
 use pulp::{Arch, Simd, WithSimd};
 
-/// Past this width a block leaves the second-level cache, and faer's own kernel is faster.
-const WIDEST_GRAM: usize = 160;
+/// This many columns of a block stay in the second-level cache while all the others pass them.
+const BAND: usize = 60;
 
 /// Past this width the triangle leaves the first-level cache, and the solve is split.
 pub(crate) const WIDEST_SOLVE: usize = 64;
 
 /// Adds the Gram product of some leading rows to the lower triangle of `out`.
 pub(crate) fn gram(out: MatMut<'_>, rows: MatRef<'_>) -> usize {
-    if rows.order() == Order::RowMajor || rows.columns() > WIDEST_GRAM {
+    if rows.order() == Order::RowMajor {
         return 0;
     }
     Arch::new().dispatch(Gram { out, rows })
@@ -36,9 +36,12 @@ impl WithSimd for Gram<'_> {
         // A tile that overhangs the edge repeats the last column, and those sums are dropped.
         let column =
             |index: usize| &S::as_simd_f64s(self.rows.lane(index.min(size - 1))).0[..length];
-        for j in (0..size).step_by(4) {
+        let bands = (0..size).step_by(BAND).map(|top| top..(top + BAND).min(size));
+        for (band, j) in
+            bands.flat_map(|band| (0..band.end).step_by(4).map(move |j| (band.clone(), j)))
+        {
             let held = [column(j), column(j + 1), column(j + 2), column(j + 3)];
-            for i in (j..size).step_by(3) {
+            for i in (band.start.max(j)..band.end).step_by(3) {
                 let passing = [column(i), column(i + 1), column(i + 2)];
                 let mut sums = [[simd.splat_f64s(0.0); 3]; 4];
                 for at in 0..length {
@@ -54,7 +57,7 @@ impl WithSimd for Gram<'_> {
                     *total = simd.reduce_sum_f64s(*sum);
                 }
                 for (totals, j) in totals.iter().zip(j..size) {
-                    self.out.column(j)[i..]
+                    self.out.column(j)[i..band.end]
                         .iter_mut()
                         .zip(totals)
                         .for_each(|(out, total)| *out += total);

@@ -1,5 +1,6 @@
 //! How callers' data comes in: block by block, from wherever it lies, without a copy of the whole.
 
+mod copy;
 mod rows;
 mod source;
 mod terms;

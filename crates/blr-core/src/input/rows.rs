@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::Terms;
+use super::{Terms, copy};
 use crate::error::{Result, expect_length};
-use crate::linalg::vector::vectorized;
 use crate::linalg::{MatMut, MatRef, Matrix, Order};
 
 /// Marks the implementations of [`Rows`] and [`Values`](super::Values) that belong to no library.
@@ -50,29 +49,23 @@ impl Block<'_> {
     pub fn copy_matrix(self, matrix: MatRef<'_>) {
         match matrix.order() {
             Order::ColumnMajor => self.copy_columns(&|column| matrix.lane(column)),
-            Order::RowMajor => self.transpose(|row| matrix.lane(row)),
+            Order::RowMajor => {
+                let (values, stride) = (matrix.values(), matrix.stride());
+                let row =
+                    |index: usize| values.get((self.first + index) * stride..).unwrap_or_default();
+                copy::rows(row, self.origin, self.out);
+            }
         }
     }
 
     /// Copies from contiguous columns.
-    pub fn copy_columns<'s>(mut self, column: &dyn Fn(usize) -> &'s [f64]) {
-        let rows = self.rows();
-        vectorized(
-            #[inline(always)]
-            || {
-                for (j, origin) in self.origin.iter().enumerate() {
-                    for (out, value) in self.out.column(j).iter_mut().zip(&column(j)[rows.clone()])
-                    {
-                        *out = value - origin;
-                    }
-                }
-            },
-        );
+    pub fn copy_columns<'s>(self, column: &dyn Fn(usize) -> &'s [f64]) {
+        copy::columns(column, self.rows(), self.origin, self.out);
     }
 
     /// Copies from contiguous rows.
     pub fn copy_rows<'s>(self, row: &dyn Fn(usize) -> &'s [f64]) {
-        self.transpose(row);
+        copy::rows(|index| row(self.first + index), self.origin, self.out);
     }
 
     /// Copies `entry(row, column)` one by one, for data that is not contiguous or not `f64`.
@@ -83,42 +76,6 @@ impl Block<'_> {
                 *out = entry(i, j) - origin;
             }
         }
-    }
-
-    /// Turns rows into columns, a whole vector store at a time.
-    #[inline(always)]
-    fn transpose<'s>(self, row: impl Fn(usize) -> &'s [f64]) {
-        let (rows, origin, stride) = (self.out.rows(), self.origin, self.out.stride());
-        let (width, first, out) = (origin.len(), self.first, self.out.into_values());
-        vectorized(
-            #[inline(always)]
-            || {
-                let whole = rows - rows % 4;
-                for i in (0..whole).step_by(4) {
-                    let at = first + i;
-                    let (a, b, c, d) = (
-                        &row(at)[..width],
-                        &row(at + 1)[..width],
-                        &row(at + 2)[..width],
-                        &row(at + 3)[..width],
-                    );
-                    for j in 0..width {
-                        let shifted = [
-                            a[j] - origin[j],
-                            b[j] - origin[j],
-                            c[j] - origin[j],
-                            d[j] - origin[j],
-                        ];
-                        out[j * stride + i..j * stride + i + 4].copy_from_slice(&shifted);
-                    }
-                }
-                for i in whole..rows {
-                    for (j, (value, origin)) in row(first + i).iter().zip(origin).enumerate() {
-                        out[j * stride + i] = value - origin;
-                    }
-                }
-            },
-        );
     }
 }
 

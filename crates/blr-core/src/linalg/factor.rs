@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::givens::{Elimination, GROUP, PADDING, Rotation};
+use super::givens::{Elimination, GROUP, PADDING, PANEL, Rotated, Rotation};
 use super::matrix::{Aligned, aligned_zeros};
 use super::vector::{self, vectorized};
 use super::{Algebra, MatMut, MatRef, NotPositive, Order};
@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(try_from = "Vec<Vec<f64>>", into = "Vec<Vec<f64>>"))]
 pub(crate) struct Factor {
-    /// `size` rows, then one row of zeros in which an incoming row is built.
+    /// `size` rows, zeros up to a whole panel, then one row of zeros in which an incoming row is built.
     values: Aligned,
     size: usize,
     stride: usize,
@@ -28,7 +28,7 @@ impl Factor {
         } else {
             size.max(1).next_multiple_of(PADDING)
         };
-        Self { values: aligned_zeros((size + 1) * stride), size, stride }
+        Self { values: aligned_zeros((size.next_multiple_of(PANEL) + 1) * stride), size, stride }
     }
 
     /// Replaces the symmetric matrix that is held in the upper triangle by its Cholesky factor.
@@ -61,6 +61,11 @@ impl Factor {
             }
         }
         factor
+    }
+
+    pub(crate) fn cleared(mut self) -> Self {
+        self.values.fill(0.0);
+        self
     }
 
     pub(crate) fn size(&self) -> usize {
@@ -108,21 +113,21 @@ impl Factor {
 
     /// Sets RᵀR to `fade²·RᵀR + xxᵀ`, where `write` fills in the zeroed x. It does not allocate.
     #[inline]
-    pub(crate) fn add_row(&mut self, fade: f64, write: impl FnOnce(&mut [f64])) {
-        write(self.row_mut(self.size));
-        self.rotate_incoming(fade, 1.0);
+    pub(crate) fn add_row(&mut self, fade: f64, write: impl FnOnce(&mut [f64])) -> Rotated {
+        write(self.row_mut(self.size.next_multiple_of(PANEL)));
+        self.rotate_incoming(fade, 1.0)
     }
 
     /// Sets RᵀR to `RᵀR − xxᵀ` and returns the share of its determinant that is left. Rounding errors
     /// grow by the inverse of that share; unless it is positive, the factor is spoiled.
     pub(crate) fn remove_row(&mut self, write: impl FnOnce(&mut [f64])) -> f64 {
-        write(self.row_mut(self.size));
-        self.rotate_incoming(1.0, -1.0)
+        write(self.row_mut(self.size.next_multiple_of(PANEL)));
+        self.rotate_incoming(1.0, -1.0).total
     }
 
-    fn rotate_incoming(&mut self, fade: f64, sign: f64) -> f64 {
+    fn rotate_incoming(&mut self, fade: f64, sign: f64) -> Rotated {
         let (size, stride) = (self.size, self.stride);
-        let (factor, incoming) = self.values.split_at_mut(size * stride);
+        let (factor, incoming) = self.values.split_at_mut(size.next_multiple_of(PANEL) * stride);
         pulp::Arch::new().dispatch(Rotation::<1> { factor, incoming, size, stride, fade, sign })
     }
 
@@ -131,7 +136,7 @@ impl Factor {
     #[inline]
     pub(crate) fn predict_row(&mut self, write: impl FnOnce(&mut [f64])) -> (f64, f64) {
         let (size, stride) = (self.size, self.stride);
-        let (factor, incoming) = self.values.split_at_mut(size * stride);
+        let (factor, incoming) = self.values.split_at_mut(size.next_multiple_of(PANEL) * stride);
         Self::eliminate(Elimination { factor, incoming, size, stride }, write)
     }
 
@@ -147,8 +152,7 @@ impl Factor {
     #[inline]
     fn eliminate(elimination: Elimination<'_>, write: impl FnOnce(&mut [f64])) -> (f64, f64) {
         write(&mut elimination.incoming[..elimination.size - 1]);
-        let (squares, left) = pulp::Arch::new().dispatch(elimination);
-        (squares, -left)
+        pulp::Arch::new().dispatch(elimination)
     }
 
     /// Adds `count` rows, each of which `write(index, zeros)` fills in.
@@ -238,7 +242,8 @@ impl Factor {
             if self.pivot(j) <= rounding {
                 rank -= 1;
                 self.set_pivot(j, 0.0);
-                let (factor, incoming) = self.values.split_at_mut(self.size * self.stride);
+                let (factor, incoming) =
+                    self.values.split_at_mut(self.size.next_multiple_of(PANEL) * self.stride);
                 factor[j * self.stride..][..self.stride].swap_with_slice(incoming);
                 self.rotate_incoming(1.0, 1.0);
             }

@@ -205,7 +205,12 @@ impl<B: Backend> Online<B> {
         precision: f64,
     ) -> Result<Option<Predictive>> {
         self.check(features, 0.0, Weight { precision, count: 1.0 })?;
-        self.predict_checked(features, precision)
+        self.refresh()?;
+        Ok(self
+            .state
+            .predictor
+            .as_mut()
+            .and_then(|predictor| predictor.predict(features, precision)))
     }
 
     /// Learns a row without predicting or scoring it.
@@ -224,7 +229,9 @@ impl<B: Backend> Online<B> {
     /// As [`Online::predict_weighted`].
     pub fn learn_weighted(&mut self, features: &[f64], target: f64, weight: Weight) -> Result<()> {
         self.check(features, target, weight)?;
-        self.learn_checked(features, target, weight);
+        if weight.total() > 0.0 {
+            self.take_in(features, target, weight);
+        }
         Ok(())
     }
 
@@ -253,58 +260,48 @@ impl<B: Backend> Online<B> {
         weight: Weight,
     ) -> Result<Option<Predictive>> {
         self.check(features, target, weight)?;
-        let prediction = self.predict_checked(features, weight.precision)?;
-        if let Some(prediction) = prediction.as_ref().filter(|_| weight.total() > 0.0) {
+        if weight.total() == 0.0 {
+            return self.predict_weighted(features, weight.precision);
+        }
+        if self.state.fresh_for == 0 {
+            self.refresh()?;
+        }
+        let prediction = self.take_in(features, target, weight);
+        if let Some(prediction) = &prediction {
             self.state.scores.add(prediction, target, weight.count);
         }
-        self.learn_checked(features, target, weight);
         Ok(prediction)
     }
 
-    #[inline]
-    fn predict_checked(&mut self, features: &[f64], precision: f64) -> Result<Option<Predictive>> {
-        if self.state.fresh_for > 0 {
-            return self
-                .state
-                .predictor
-                .as_mut()
-                .map(|predictor| predictor.predict(features, precision))
-                .transpose();
-        }
+    /// Makes the predictor anew, if it is out of date.
+    fn refresh(&mut self) -> Result<()> {
         let (backend, state) = (&self.summary.backend, &mut self.state);
-        let moments = state.memory.moments(backend, &self.summary.moments)?;
-        let mut predictor =
-            state.prior.fit(backend, &moments).ok().map(|fit| Predictor::new(fit, &moments));
-        let prediction = predictor
-            .as_mut()
-            .map(|predictor| predictor.predict(features, precision))
-            .transpose()?;
-        // Where there is nothing to tune, a failure is cheap, so the very first row that can be predicted is.
-        state.fresh_for = if predictor.is_none() && !state.prior.is_tuned() {
-            1
-        } else {
-            state.memory.interval(state.learned)
-        };
-        state.predictor = predictor;
-        Ok(prediction)
+        if state.fresh_for == 0 {
+            let moments = state.memory.moments(backend, &self.summary.moments)?;
+            state.predictor =
+                state.prior.fit(backend, &moments).ok().map(|fit| Predictor::new(fit, &moments));
+            // Where there is nothing to tune, a failure is cheap, so the very first row that can be predicted is.
+            let at_once = state.predictor.is_none() && !state.prior.is_tuned();
+            state.fresh_for = if at_once { 1 } else { state.memory.interval(state.learned) };
+        }
+        Ok(())
     }
 
+    /// Learns a checked row of positive weight, and returns what the predictor, if any, made of it beforehand.
     #[inline]
-    fn learn_checked(&mut self, features: &[f64], target: f64, weight: Weight) {
-        if weight.total() == 0.0 {
-            return;
-        }
+    fn take_in(&mut self, features: &[f64], target: f64, weight: Weight) -> Option<Predictive> {
         let (state, moments) = (&mut self.state, &mut self.summary.moments);
         let root_keep = match state.memory {
             Memory::HalfLife(half_life) if state.learned > 0 => half_life.root_keep,
             _ => 1.0,
         };
         state.learned = state.learned.saturating_add(1);
-        let mut holds = state.fresh_for > 1
-            && state
-                .predictor
-                .as_mut()
-                .is_none_or(|predictor| predictor.add(features, target, weight, root_keep));
+        let added = state
+            .predictor
+            .as_mut()
+            .map(|predictor| predictor.add(features, target, weight, root_keep));
+        let (mut holds, prediction) = added.unwrap_or((true, None));
+        holds &= state.fresh_for > 1;
         if let Memory::Window(window) = &mut state.memory {
             if let (true, Some(predictor), Some((features, target, weight))) =
                 (holds, &mut state.predictor, window.leaving(features.len()))
@@ -318,7 +315,12 @@ impl<B: Backend> Online<B> {
                 moments.flush();
             }
         }
-        if holds { state.fresh_for -= 1 } else { state.expire() }
+        if holds {
+            state.fresh_for -= 1;
+        } else {
+            state.expire();
+        }
+        prediction
     }
 
     /// Learns many rows, in order, at the speed of a batch fit and without scoring them.

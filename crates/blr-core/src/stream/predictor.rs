@@ -1,6 +1,5 @@
 //! A posterior that follows a stream in O(p²) a row, between the times that it is worked out afresh.
 
-use crate::error::{Error, Result};
 use crate::input::{Terms, Weight};
 use crate::linalg::vector::vectorized;
 use crate::posterior::Predictive;
@@ -77,22 +76,23 @@ impl Predictor {
         }
     }
 
-    /// A `precision` of zero stands for the mean weight.
+    /// A `precision` of zero stands for the mean weight. A row so far out that its prediction overflows has none.
     #[inline]
-    pub(super) fn predict(&mut self, features: &[f64], precision: f64) -> Result<Predictive> {
+    pub(super) fn predict(&mut self, features: &[f64], precision: f64) -> Option<Predictive> {
         let Solution { frame, factor, mean_weight, .. } = &mut self.solution;
         let (spread, mean) = factor.predict_row(|row| frame.write_row(features, 1.0, row));
         let weight = if precision > 0.0 { precision } else { *mean_weight };
-        let predictive = Predictive::new(
+        Some(Predictive::new(
             frame.target_origin() + mean,
             spread,
             weight,
             self.solution.unit_noise(),
-        );
-        if predictive.is_finite() { Ok(predictive) } else { Err(Error::Overflow) }
+        ))
+        .filter(Predictive::is_finite)
     }
 
-    /// Fades by `root_keep²` and takes in a row. Returns whether the tuning still holds.
+    /// Fades by `root_keep²` and takes in a row. Returns whether the tuning still holds, and the prediction
+    /// that the row would have had, which falls out of the same pass over the factor unless the row is wild.
     #[inline]
     pub(super) fn add(
         &mut self,
@@ -100,21 +100,29 @@ impl Predictor {
         target: f64,
         weight: Weight,
         root_keep: f64,
-    ) -> bool {
-        let (root_weight, keep) = (weight.total().sqrt(), root_keep * root_keep);
+    ) -> (bool, Option<Predictive>) {
+        let (root_weight, keep, noise) =
+            (weight.total().sqrt(), root_keep * root_keep, self.solution.unit_noise());
         let Solution { frame, factor, .. } = &mut self.solution;
-        factor
+        let rotated = factor
             .add_row(root_keep, |row| frame.write_observation(features, target, root_weight, row));
+        let (mean, spread) = (
+            frame.target_origin() + rotated.fitted / root_weight,
+            rotated.squares / weight.total(),
+        );
+        let prediction = Some(Predictive::new(mean, spread, weight.precision, noise))
+            .filter(Predictive::is_finite);
         self.recount(keep * self.count + weight.count, keep * self.weight + weight.total());
         self.prior_share *= keep;
         if self.prior_share < 0.96 {
             self.restore_prior();
         }
         let residual = self.solution.factor.last_pivot();
-        self.tuned_to.as_ref().is_none_or(|reach| {
+        let within = |reach: &Reach| {
             reach.holds(features, root_weight)
                 && (0.5..=2.0).contains(&(residual / reach.residual).powi(2))
-        })
+        };
+        (self.tuned_to.as_ref().is_none_or(within), prediction)
     }
 
     /// Takes out a row. Returns whether the solution is still accurate.
@@ -148,8 +156,9 @@ impl Predictor {
     fn restore_prior(&mut self) {
         let (Solution { factor, penalty, .. }, root) =
             (&mut self.solution, (1.0 - self.prior_share).sqrt());
-        (0..factor.size())
-            .for_each(|index| factor.add_row(1.0, |row| penalty.write_row(index, root, row)));
+        for index in 0..factor.size() {
+            factor.add_row(1.0, |row| penalty.write_row(index, root, row));
+        }
         self.prior_share = 1.0;
     }
 

@@ -6,6 +6,7 @@
 //! one triangular solve more than easy data, and no wasted pass.
 
 use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::input::{block_rows, blocks};
 use crate::linalg::{Algebra, Factor, MatMut, Scratch, Triangle, vector};
@@ -104,7 +105,13 @@ fn refine(
     limit: f64,
 ) -> Option<Factor> {
     for _ in 0..MOST_ROUNDS {
-        let mut gram = product(algebra, rows, 0..rows.rows, preconditioner.as_ref());
+        let mut gram = Pass {
+            algebra,
+            rows,
+            preconditioner: preconditioner.as_ref(),
+            spare: Mutex::default(),
+        }
+        .product(0..rows.rows);
         let empty = fill_empty_columns(&mut gram)?;
         let norms: Vec<f64> = (0..rows.columns).map(|j| gram.pivot(j).sqrt()).collect();
         let mut factor = semidefinite_cholesky(algebra, &gram)?;
@@ -127,37 +134,58 @@ fn refine(
     None
 }
 
-/// Returns WᵀW in an upper triangle. The tree of sums depends only on the shape of the rows, so the bits
-/// do not depend on the number of threads; one leaf never touches the thread pool.
-fn product(
-    algebra: &dyn Algebra,
-    rows: Blocks<'_>,
-    range: Range<usize>,
-    preconditioner: Option<&Preconditioner>,
-) -> Factor {
-    let size = block_rows(rows.columns);
-    // A leaf has enough work to pay for its own p × p sum, and for waking a thread.
-    let leaf = ((1 << 18) / rows.columns).max(4 * rows.columns).clamp(8 * size, 64 * size);
-    if range.len() > leaf {
-        let middle = range.start + (range.len() / 2).next_multiple_of(size);
-        let half = |range| product(algebra, rows, range, preconditioner);
-        let (mut sum, other) =
-            rayon::join(|| half(range.start..middle), || half(middle..range.end));
-        (0..rows.columns)
-            .for_each(|j| vector::add_scaled(&mut sum.row_mut(j)[j..], 1.0, &other.row(j)[j..]));
-        return sum;
-    }
-    let (mut sum, mut scratch) =
-        (Factor::zeros(rows.columns), Scratch::new(size.min(range.len()), rows.columns));
-    for range in blocks(range, size) {
-        let mut block = scratch.block(range.len());
-        (rows.fill)(range.start, block.reborrow());
-        if let Some(preconditioner) = preconditioner {
-            preconditioner.divide(algebra, block.reborrow());
+/// One pass over the rows, for WᵀW.
+struct Pass<'a> {
+    algebra: &'a dyn Algebra,
+    rows: Blocks<'a>,
+    preconditioner: Option<&'a Preconditioner>,
+    /// Working space that is not in use. Fresh memory costs more in page faults than a leaf does in adding.
+    spare: Mutex<(Vec<Factor>, Vec<Scratch>)>,
+}
+
+impl Pass<'_> {
+    /// Returns WᵀW in an upper triangle. The tree of sums depends only on the shape of the rows, so the bits
+    /// do not depend on the number of threads; one leaf never touches the thread pool.
+    fn product(&self, range: Range<usize>) -> Factor {
+        let (columns, size) = (self.rows.columns, block_rows(self.rows.columns));
+        // A leaf has enough work to pay for waking a thread, and a long pass has no more leaves than pay
+        // for their own p × p sums.
+        let least = ((1 << 24) / (columns * (columns + 64))).max(2 * size);
+        let leaf = (self.rows.rows / 16).clamp(least, least.max(16 * size));
+        if range.len() <= leaf {
+            return self.leaf(range, size);
         }
-        algebra.gram(sum.transpose_mut(), block.view());
+        let middle = range.start + (range.len() / 2).next_multiple_of(24);
+        let (mut sum, other) =
+            rayon::join(|| self.product(range.start..middle), || self.product(middle..range.end));
+        (0..columns)
+            .for_each(|j| vector::add_scaled(&mut sum.row_mut(j)[j..], 1.0, &other.row(j)[j..]));
+        self.spare().0.push(other);
+        sum
     }
-    sum
+
+    fn leaf(&self, range: Range<usize>, size: usize) -> Factor {
+        let (sum, scratch) = {
+            let mut spare = self.spare();
+            (spare.0.pop(), spare.1.pop())
+        };
+        let mut sum = sum.map_or_else(|| Factor::zeros(self.rows.columns), Factor::cleared);
+        let mut scratch = scratch.unwrap_or_else(|| Scratch::new(size, self.rows.columns));
+        for range in blocks(range, size) {
+            let mut block = scratch.block(range.len());
+            (self.rows.fill)(range.start, block.reborrow());
+            if let Some(preconditioner) = self.preconditioner {
+                preconditioner.divide(self.algebra, block.reborrow());
+            }
+            self.algebra.gram(sum.transpose_mut(), block.view());
+        }
+        self.spare().1.push(scratch);
+        sum
+    }
+
+    fn spare(&self) -> MutexGuard<'_, (Vec<Factor>, Vec<Scratch>)> {
+        self.spare.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 /// Gives each column of zeros a stand-in pivot of 1, and returns those columns. Returns `None` if a

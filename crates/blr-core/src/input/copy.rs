@@ -1,0 +1,138 @@
+//! Copying rows into a column-major block, less an origin. Every row of every fit passes through here.
+
+use std::ops::Range;
+
+use crate::linalg::MatMut;
+use crate::linalg::vector::vectorized;
+
+/// The number of values in a cache line.
+const LINE: usize = 8;
+
+/// Copies `rows` of some contiguous columns.
+pub(super) fn columns<'s>(
+    column: &dyn Fn(usize) -> &'s [f64],
+    rows: Range<usize>,
+    origin: &[f64],
+    mut out: MatMut<'_>,
+) {
+    vectorized(
+        #[inline(always)]
+        || {
+            for (j, shift) in origin.iter().enumerate() {
+                let (lines, rest) = out.column(j).as_chunks_mut::<LINE>();
+                let (values, last_values) = column(j)[rows.clone()].as_chunks::<LINE>();
+                // After the last column comes the next block's first.
+                let next = if j + 1 < origin.len() {
+                    &column(j + 1)[rows.start..]
+                } else {
+                    &column(0)[rows.end..]
+                };
+                for (line, (out, values)) in lines.iter_mut().zip(values).enumerate() {
+                    prefetch(next.as_ptr().wrapping_add(line * LINE));
+                    *out = values.map(|value| value - shift);
+                }
+                rest.iter_mut().zip(last_values).for_each(|(out, value)| *out = value - shift);
+            }
+        },
+    );
+}
+
+/// Copies some contiguous rows, where `row(0)` is the first.
+#[inline(always)]
+pub(super) fn rows<'s>(row: impl Fn(usize) -> &'s [f64], origin: &[f64], out: MatMut<'_>) {
+    let (height, stride, out) = (out.rows(), out.stride(), out.into_values());
+    let done = cfg_select! {
+        target_arch = "x86_64" => x86::transpose(&row, origin, out, height, stride),
+        _ => 0,
+    };
+    for i in done..height {
+        for (j, (value, shift)) in row(i).iter().zip(origin).enumerate() {
+            out[j * stride + i] = value - shift;
+        }
+    }
+}
+
+/// Asks for the cache line at `address`, which may be any, ahead of its use. Blocks are read in short or
+/// interleaved runs, which the processor's own prefetcher follows poorly.
+#[inline(always)]
+fn prefetch(#[allow(unused_variables)] address: *const f64) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+        sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::__m256d;
+
+    use pulp::cast;
+    use pulp::x86::V3;
+
+    use super::{LINE, prefetch};
+
+    /// Transposes in registers, four columns of a cache line's worth of rows at a time, which the compiler
+    /// does not find by itself. Returns the number of rows done.
+    #[inline(always)]
+    pub(super) fn transpose<'s>(
+        row: &impl Fn(usize) -> &'s [f64],
+        origin: &[f64],
+        out: &mut [f64],
+        height: usize,
+        stride: usize,
+    ) -> usize {
+        let width = origin.len();
+        let Some(simd) = V3::try_new().filter(|_| width >= 4) else { return 0 };
+        let (avx, whole, ahead) = (simd.avx, height - height % LINE, width.max(64) * LINE);
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                for top in (0..whole).step_by(LINE) {
+                    let mut lines = [origin; LINE];
+                    (0..LINE).for_each(|k| lines[k] = &row(top + k)[..width]);
+                    // The last tile overlaps the one before it.
+                    for left in (0..width).step_by(4).map(|left| left.min(width - 4)) {
+                        (0..4).for_each(|k| {
+                            prefetch(lines[0].as_ptr().wrapping_add(ahead + (left + k) * LINE))
+                        });
+                        let shift = load(origin, left);
+                        let mut halves = [[shift; 2]; 4];
+                        for half in 0..2 {
+                            let mut tile = [shift; 4];
+                            for k in 0..4 {
+                                tile[k] = avx._mm256_sub_pd(load(lines[4 * half + k], left), shift);
+                            }
+                            let even = [
+                                avx._mm256_unpacklo_pd(tile[0], tile[1]),
+                                avx._mm256_unpacklo_pd(tile[2], tile[3]),
+                            ];
+                            let odd = [
+                                avx._mm256_unpackhi_pd(tile[0], tile[1]),
+                                avx._mm256_unpackhi_pd(tile[2], tile[3]),
+                            ];
+                            halves[0][half] = avx._mm256_permute2f128_pd::<0x20>(even[0], even[1]);
+                            halves[1][half] = avx._mm256_permute2f128_pd::<0x20>(odd[0], odd[1]);
+                            halves[2][half] = avx._mm256_permute2f128_pd::<0x31>(even[0], even[1]);
+                            halves[3][half] = avx._mm256_permute2f128_pd::<0x31>(odd[0], odd[1]);
+                        }
+                        for (k, halves) in halves.into_iter().enumerate() {
+                            out[(left + k) * stride + top..][..LINE].copy_from_slice(&cast::<
+                                _,
+                                [f64; LINE],
+                            >(
+                                halves
+                            ));
+                        }
+                    }
+                }
+            },
+        );
+        whole
+    }
+
+    #[inline(always)]
+    fn load(values: &[f64], at: usize) -> __m256d {
+        let four = &values[at..at + 4];
+        cast([four[0], four[1], four[2], four[3]])
+    }
+}
