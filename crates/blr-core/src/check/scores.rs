@@ -52,6 +52,13 @@ impl Scores {
         }
     }
 
+    #[cfg(feature = "serde")]
+    pub(crate) fn is_sound(&self) -> bool {
+        (0.0..=self.count).contains(&self.covered)
+            && self.squared_error >= 0.0
+            && self.log_density_squares >= 0.0
+    }
+
     /// Returns the level of the intervals.
     pub fn level(&self) -> f64 {
         self.level.value()

@@ -106,6 +106,19 @@ impl Terms {
         )
     }
 
+    /// Returns the same terms, with each input that can be shifted anchored at its mean, given each column's.
+    pub(crate) fn centred(&self, mean: impl Fn(usize) -> f64) -> Self {
+        let (index, ranges, mut centred) = (self.index(), self.ranges(), self.clone());
+        let shiftable = self.shiftable();
+        for part in centred.0.iter_mut().flat_map(|term| &mut term.0) {
+            if part.width == 1 && !part.sums_to_one && shiftable.contains(&part.id) {
+                part.anchor +=
+                    index.get(&vec![part.id]).map_or(0.0, |&term| mean(ranges[term].start));
+            }
+        }
+        centred
+    }
+
     fn index(&self) -> HashMap<Vec<usize>, usize> {
         self.0
             .iter()

@@ -87,8 +87,10 @@ impl<'a> Weights<'a> {
 
 #[inline]
 fn check(kind: &'static str, values: &[f64]) -> Result<()> {
-    match values.iter().position(|value| !(0.0..=MAX_WEIGHT).contains(value)) {
-        Some(row) => Err(Error::BadWeight { row, kind, value: values[row] }),
-        None => Ok(()),
+    let sound = |value: &f64| (*value >= 0.0) & (*value <= MAX_WEIGHT);
+    if values.iter().fold(true, |all, value| all & sound(value)) {
+        return Ok(());
     }
+    let row = values.iter().position(|value| !sound(value)).unwrap_or(0);
+    Err(Error::BadWeight { row, kind, value: values[row] })
 }

@@ -35,7 +35,7 @@ fn walk(
     work: Work<'_>,
 ) -> bool {
     let size = block_rows(source.columns);
-    if range.len() > ((1 << 18) / (source.columns + outputs.len())).max(2 * size) {
+    if range.len() > ((1 << 18) / (1 + source.columns + outputs.len())).max(2 * size) {
         let half = (range.len() / 2).next_multiple_of(size);
         let (left, right) = outputs.into_iter().map(|output| output.split_at_mut(half)).unzip();
         let (first, second) = (range.start..range.start + half, range.start + half..range.end);

@@ -143,6 +143,10 @@ impl Prior {
         }
     }
 
+    pub(crate) fn is_sparse(&self) -> bool {
+        self.kind == Kind::Ard
+    }
+
     /// Refuses what no rows could put right.
     pub(crate) fn check(&self, algebra: &dyn Algebra, moments: &Moments) -> Result<()> {
         self.check_settings(moments)?;

@@ -1,12 +1,12 @@
 //! The columns Z of the `auto` and `ard` priors, which depend on no unit or origin.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Problem;
 use super::reduced::{Reduced, Sizes, about_origin, expect_not_tiny};
-use super::solution::Penalty;
 use crate::error::Result;
-use crate::input::Terms;
+use crate::input::{Combination, Terms};
 use crate::linalg::{Factor, vector};
 
 /// Returns the rows in the coordinates z, and the scale that each z is divided by to give Z.
@@ -35,11 +35,16 @@ pub(super) fn standardize(problem: Problem<'_>) -> Result<(Reduced<'_>, Vec<f64>
         .as_ref()
         .map_or_else(|| (0..moments.features()).map(|j| j..j + 1).collect(), Terms::ranges);
     let mut order: Vec<usize> = (0..ranges.len()).collect();
-    let nesting = products.map(|terms| {
+    let mut nesting = None;
+    if let Some(terms) = products {
         order.sort_by_key(|&term| terms.0[term].0.len());
         let factor = unfaded.and_then(|unfaded| unfaded.factor.as_ref()).unwrap_or(&moments.factor);
-        (terms.contained(), about_origin(factor, centre, problem.intercept))
-    });
+        let centred =
+            terms.centred(|column| if problem.intercept { centre.mean(column) } else { 0.0 });
+        let about_means = centred.rebase(terms)?;
+        let factor = about_origin(factor, centre, problem.intercept);
+        nesting = Some(Nesting { contained: terms.contained(), factor, about_means, sizes });
+    }
 
     let (mut columns, mut lower, mut scale_of) =
         (Vec::new(), Vec::new(), vec![0.0; moments.features()]);
@@ -51,12 +56,10 @@ pub(super) fn standardize(problem: Problem<'_>) -> Result<(Reduced<'_>, Vec<f64>
             .unwrap_or(range.start);
         expect_not_tiny(moments, widest, current.norms[widest])?;
         let residual = match &nesting {
-            Some((contained, factor)) if !contained[term].is_empty() => {
-                let below = contained[term]
-                    .iter()
-                    .flat_map(|&term| ranges[term].clone())
-                    .filter(|&column| scale_of[column] > 0.0);
-                Residual::on(&below.collect::<Vec<_>>(), range.clone(), factor, sizes, &scale_of)
+            Some(nesting) if !nesting.contained[term].is_empty() => {
+                let below = nesting.contained[term].iter().flat_map(|&term| ranges[term].clone());
+                let below: Vec<usize> = below.filter(|&column| scale_of[column] > 0.0).collect();
+                nesting.residual(&below, range.clone(), &scale_of)
             }
             _ => Residual {
                 norm: length(&sizes.norms[range.clone()]),
@@ -92,30 +95,37 @@ struct Residual {
     multiples: Vec<(usize, usize, f64)>,
 }
 
-impl Residual {
-    fn on(
-        below: &[usize],
-        term: Range<usize>,
-        factor: &Factor,
-        sizes: &Sizes,
-        scale_of: &[f64],
-    ) -> Self {
-        let mut factor =
-            factor.select(&below.iter().copied().chain(term.clone()).collect::<Vec<_>>());
+/// What is needed to take a term's residual on the terms that it contains.
+struct Nesting<'a> {
+    contained: Vec<Vec<usize>>,
+    factor: Cow<'a, Factor>,
+    /// Each column, in terms of the products of the centred inputs.
+    about_means: Vec<Combination>,
+    sizes: &'a Sizes,
+}
+
+impl Nesting<'_> {
+    fn residual(&self, below: &[usize], term: Range<usize>, scale_of: &[f64]) -> Residual {
+        let (sizes, columns) =
+            (self.sizes, below.iter().copied().chain(term.clone()).collect::<Vec<_>>());
+        let mut factor = self.factor.select(&columns);
         if factor.deflate(&below.iter().map(|&column| sizes.rounding[column]).collect::<Vec<_>>())
             < below.len()
         {
-            // Where the lower columns are dependent, as all the levels of a category are, a vanishing
-            // penalty picks the shortest multiples, so that no level is special.
+            // Where the lower columns are dependent, as all the levels of a category are, a vanishing penalty
+            // picks the multiples that are shortest about the inputs' means. No level and no origin is then special.
             let vanishing = 1e-40
                 * below
                     .iter()
                     .map(|&column| sizes.norms[column] / scale_of[column])
                     .fold(0.0, f64::max);
-            let mut roots: Vec<f64> =
-                below.iter().map(|&column| vanishing * scale_of[column]).collect();
-            roots.resize(factor.size() - 1, 0.0);
-            Penalty::diagonal(roots).add_to(&mut factor);
+            factor.add_rows(below.len(), |index, row| {
+                for (entry, &column) in row.iter_mut().zip(&columns) {
+                    let part =
+                        self.about_means[column].parts.iter().find(|part| part.0 == below[index]);
+                    *entry = part.map_or(0.0, |part| vanishing * scale_of[part.0] * part.1);
+                }
+            });
         }
         let squares: f64 =
             (below.len()..factor.size()).map(|j| vector::dot(factor.row(j), factor.row(j))).sum();
@@ -128,6 +138,6 @@ impl Residual {
                 multiples.push((within, column, multiple));
             }
         }
-        Self { norm: squares.sqrt(), rounding: length(&rounding), multiples }
+        Residual { norm: squares.sqrt(), rounding: length(&rounding), multiples }
     }
 }

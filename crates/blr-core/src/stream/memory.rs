@@ -104,15 +104,17 @@ impl Memory {
         }
     }
 
-    /// Returns for how many rows a tuning holds, after `learned` rows: until an eighth of them is new, or
-    /// a fair share has been forgotten. Short memories change with every row, and are cheap to tune.
-    pub(super) fn interval(&self, learned: u64) -> u64 {
+    /// Returns for how many rows a tuning holds, after `learned` rows: until an eighth of them is new, or a
+    /// share has been forgotten. The fewer rows there are to each coefficient, the more a stale tuning shows in
+    /// the predictions, and the smaller that share.
+    pub(super) fn interval(&self, learned: u64, coefficients: usize) -> u64 {
+        let share = |rows: f64, most: f64| {
+            (rows * most * (rows / (50.0 * coefficients as f64)).clamp(0.05, 1.0)) as u64
+        };
         let most = match self {
             Self::All => u64::MAX,
-            Self::HalfLife(half_life) => {
-                (half_life.rows * (half_life.rows / 400.0).clamp(0.1, 0.5)) as u64
-            }
-            Self::Window(window) => (window.capacity * (window.capacity / 32).min(8) / 64) as u64,
+            Self::HalfLife(half_life) => share(half_life.rows, 0.5),
+            Self::Window(window) => share(window.capacity as f64, 0.125),
         };
         (learned / 8).min(most).max(1)
     }

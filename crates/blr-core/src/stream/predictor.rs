@@ -146,8 +146,9 @@ impl Predictor {
         if let Noise::Learned { divisor, dof } = &mut self.solution.noise {
             // While the prior still settles some directions, a new row goes to γ rather than to the noise.
             let spent = self.shrunk && count < 2.0 * self.solution.frame.size() as f64;
-            *divisor += count - self.count;
-            *dof += if spent { 0.0 } else { count - self.count };
+            // Forgetting may take away more than the rows had to spare.
+            *divisor = (*divisor + (count - self.count)).max(0.5 * *divisor);
+            *dof = if spent { *dof } else { (*dof + (count - self.count)).max(dof.min(1.0)) };
         }
         (self.count, self.weight, self.solution.mean_weight) = (count, weight, weight / count);
     }

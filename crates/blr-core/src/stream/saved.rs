@@ -37,6 +37,9 @@ fn restore<B: Backend>(summary: Summary<B>, state: State) -> Result<Online<B>> {
     if !state.predictor.as_ref().is_none_or(|predictor| predictor.is_sound(summary.features())) {
         return Err(Error::Inconsistent("the stream's predictor does not fit its summary"));
     }
+    if !state.scores.is_sound() {
+        return Err(Error::Inconsistent("the stream's running scores are out of range"));
+    }
     let online = Online::assemble(summary, state);
     online.usable().map(|()| online)
 }

@@ -3,6 +3,7 @@
 mod centre;
 mod gram;
 mod moments;
+mod tally;
 mod wave;
 
 pub(crate) use centre::Centre;

@@ -1,59 +1,11 @@
 //! What a summary holds, and the arithmetic on it. Callers have checked their input.
 
 use super::centre::Centre;
+use super::tally::Tally;
 use crate::error::{Error, MAX_VALUE, Result, expect_within_limit};
-use crate::input::{Combination, Terms, Weight, Weights, blocks};
+use crate::input::{Combination, Terms, Weight};
 use crate::linalg::Factor;
 use crate::linalg::vector::{self, vectorized};
-
-/// How many rows there are, in each of the senses that the priors need.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Tally {
-    /// The rows that were given with a positive weight.
-    pub rows: u64,
-    /// n: the sum of their counts, after fading.
-    pub count: f64,
-    /// Σ count · ln(precision weight).
-    pub log_weight: f64,
-}
-
-impl Tally {
-    /// Returns the tally of `rows` rows, and their total weight.
-    pub(super) fn of(rows: usize, weights: Weights<'_>) -> (Self, f64) {
-        if weights.is_none() {
-            return (Self { rows: rows as u64, count: rows as f64, log_weight: 0.0 }, rows as f64);
-        }
-        // Summing by blocks keeps rounding errors small, and lets a product stand in for most logarithms.
-        let (mut tally, mut total) = (Self::default(), 0.0);
-        for block in blocks(0..rows, 1024) {
-            let (mut part, mut part_total, mut product) = (Self::default(), 0.0, 1.0);
-            for weight in block.map(|row| weights.of(row)).filter(|weight| weight.total() > 0.0) {
-                part.rows += 1;
-                part.count += weight.count;
-                part_total += weight.total();
-                let next = product * weight.precision;
-                if weight.count == 1.0 && (1e-250..1e250).contains(&next) {
-                    product = next;
-                } else if weight.precision != 1.0 {
-                    part.log_weight += weight.count * weight.precision.ln()
-                        + std::mem::replace(&mut product, 1.0).ln();
-                }
-            }
-            part.log_weight += product.ln();
-            tally.add(part);
-            total += part_total;
-        }
-        (tally, total)
-    }
-
-    #[inline]
-    fn add(&mut self, other: Self) {
-        self.rows = self.rows.saturating_add(other.rows);
-        self.count += other.count;
-        self.log_weight += other.log_weight;
-    }
-}
 
 /// The spread of all the rows ever seen, from which the `auto` prior takes its scales once rows fade.
 #[derive(Clone, Debug, PartialEq)]
@@ -161,9 +113,7 @@ impl Moments {
         root_keep: f64,
     ) {
         self.fade_counts(root_keep * root_keep);
-        let log_weight =
-            if weight.precision == 1.0 { 0.0 } else { weight.count * weight.precision.ln() };
-        self.tally.add(Tally { rows: 1, count: weight.count, log_weight });
+        self.tally.add(Tally::of_row(weight.precision, weight.count));
         let join = |centre: &mut Centre, row: &mut [f64]| {
             row[..features.len()].copy_from_slice(features);
             row[features.len()] = target;

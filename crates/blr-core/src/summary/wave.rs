@@ -2,8 +2,9 @@
 
 use super::centre::Centre;
 use super::gram::{self, Blocks, Preconditioner};
-use super::moments::{Moments, Tally};
-use crate::error::{MAX_VALUE, Result, expect_length, in_range};
+use super::moments::Moments;
+use super::tally::Tally;
+use crate::error::{Result, expect_length, in_range};
 use crate::input::{Source, Weights, blocks};
 use crate::linalg::vector::{self, vectorized};
 use crate::linalg::{Algebra, Factor, MatMut, Matrix, Scratch};
@@ -30,26 +31,20 @@ pub(crate) fn summarize(
         source.check(Some(targets))?;
         return Ok(Moments::empty(source.columns));
     }
-    let wave = Wave { source, targets, weights, origin: origin(source, targets, weights) };
-    let by_gram = wave.by_gram(algebra);
-    // A NaN or a huge value shows in the factor, so sound rows are never scanned for one.
-    let sound = |factor: &Factor| {
-        factor.column_norms().iter().chain(&wave.origin).all(|&value| in_range(2.0 * value))
-    };
-    if !by_gram.as_ref().is_some_and(sound) {
-        source.check(Some(targets))?;
+    let mut wave = Wave { source, targets, weights, origin: origin(source, targets, weights) };
+    let (mut centre, mut factor) = wave.centre_and_factor(algebra, weight)?;
+    // Rows of little weight can drag a median far from the mean, and each digit of that distance is lost.
+    for _ in 0..3 {
+        let near = |(j, norm): (usize, &f64)| {
+            weight.sqrt() * (centre.origin[j] - wave.origin[j]).abs() <= 100.0 * norm
+        };
+        if factor.column_norms().iter().enumerate().all(near) {
+            break;
+        }
+        wave.origin.clone_from(&centre.origin);
+        (centre, factor) = wave.centre_and_factor(algebra, weight)?;
     }
-    let factor = by_gram.unwrap_or_else(|| wave.by_householder(algebra));
-    let offset = factor.row(0)[1..]
-        .iter()
-        .map(|sum| (sum / factor.pivot(0)).clamp(-2.0 * MAX_VALUE, 2.0 * MAX_VALUE));
-    Ok(Moments {
-        tally,
-        centre: Centre::new(weight, &wave.origin, offset),
-        factor: factor.without_border(),
-        unfaded: None,
-        terms: source.terms.clone(),
-    })
+    Ok(Moments { tally, centre, factor, unfaded: None, terms: source.terms.clone() })
 }
 
 /// Returns where the `index`th of `count` samples from `rows` rows lies: evenly spread, and jittered so
@@ -111,6 +106,20 @@ impl Wave<'_> {
                 }
             },
         );
+    }
+
+    fn centre_and_factor(&self, algebra: &dyn Algebra, weight: f64) -> Result<(Centre, Factor)> {
+        let by_gram = self.by_gram(algebra);
+        // A NaN or a huge value shows in the factor, so sound rows are never scanned for one.
+        let sound = |factor: &Factor| {
+            factor.column_norms().iter().chain(&self.origin).all(|&value| in_range(2.0 * value))
+        };
+        if !by_gram.as_ref().is_some_and(sound) {
+            self.source.check(Some(self.targets))?;
+        }
+        let factor = by_gram.unwrap_or_else(|| self.by_householder(algebra));
+        let offset = factor.row(0)[1..].iter().map(|sum| sum / factor.pivot(0));
+        Ok((Centre::new(weight, &self.origin, offset), factor.without_border()))
     }
 
     fn by_gram(&self, algebra: &dyn Algebra) -> Option<Factor> {
