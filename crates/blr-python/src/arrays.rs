@@ -1,6 +1,7 @@
 //! numpy's arrays as the core's rows, read where they lie, and the core's results as arrays.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use blr::{Block, MatRef, Matrix, Rows};
 use numpy::ndarray::{Array2, ArrayView2, Dimension, ShapeBuilder};
@@ -93,7 +94,10 @@ impl Rows for View<'_> {
                 _ => block.copy_entries(|row, column| array[(row, column)]),
             },
             Self::Single(array) => block.copy_entries(|row, column| array[(row, column)].into()),
-            Self::Sparse(sparse) => sparse.write(block),
+            Self::Sparse(sparse) => {
+                let (first, dense) = (block.rows().start, sparse.dense(block.rows()));
+                block.copy_rows(&|row| &dense[(row - first) * sparse.width..][..sparse.width]);
+            }
         }
     }
 }
@@ -117,15 +121,53 @@ impl<'a> Sparse<'a> {
     }
 
     /// Only one block is ever dense. Entries at the same place add up, as they do in SciPy.
-    fn write(&self, block: Block<'_>) {
-        let (rows, width) = (block.rows(), self.width);
+    fn dense(&self, rows: Range<usize>) -> Vec<f64> {
+        let width = self.width;
         let mut dense = vec![0.0; rows.len() * width];
         for row in rows.clone() {
             for entry in self.starts[row]..self.starts[row + 1] {
                 dense[(row - rows.start) * width + self.columns[entry]] += self.values[entry];
             }
         }
-        block.copy_rows(&|row| &dense[(row - rows.start) * width..][..width]);
+        dense
+    }
+}
+
+/// Some of the columns of a matrix.
+pub(crate) struct Selected<'a, 'v> {
+    matrix: &'a View<'v>,
+    columns: &'a [usize],
+}
+
+impl<'a, 'v> Selected<'a, 'v> {
+    pub(crate) fn new(matrix: &'a View<'v>, columns: &'a [usize]) -> blr::Result<Self> {
+        let found = matrix.dimensions().1;
+        match columns.iter().max() {
+            Some(&last) if last >= found => {
+                Err(blr::Error::WrongLength { what: "or more features", expected: last + 1, found })
+            }
+            _ => Ok(Self { matrix, columns }),
+        }
+    }
+}
+
+impl Rows for Selected<'_, '_> {
+    fn shape(&self) -> blr::Result<(usize, usize)> {
+        Ok((self.matrix.dimensions().0, self.columns.len()))
+    }
+
+    fn write(&self, block: Block<'_>) {
+        let columns = self.columns;
+        match self.matrix {
+            whole if columns.iter().copied().eq(0..whole.dimensions().1) => whole.write(block),
+            View::Packed(matrix) => block.copy_entries(|row, at| matrix.get(row, columns[at])),
+            View::Strided(array) => block.copy_entries(|row, at| array[(row, columns[at])]),
+            View::Single(array) => block.copy_entries(|row, at| array[(row, columns[at])].into()),
+            View::Sparse(sparse) => {
+                let (first, dense) = (block.rows().start, sparse.dense(block.rows()));
+                block.copy_entries(|row, at| dense[(row - first) * sparse.width + columns[at]]);
+            }
+        }
     }
 }
 

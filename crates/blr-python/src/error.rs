@@ -13,6 +13,9 @@ pub(crate) fn value_error(message: impl Display) -> PyErr {
 /// Returns the core's message, with columns called by their `names` if they have any.
 pub(crate) fn refusal(error: Error, names: Option<&[String]>) -> PyErr {
     match error.with_names(names.unwrap_or_default()) {
+        Error::NoRows => {
+            value_error("there are no rows to fit: none was given, or every weight is zero")
+        }
         // scikit-learn's tools recognise this case by its own word for rows.
         error @ Error::TooFewRows { found, .. } => {
             value_error(format_args!("{error} (n_samples={found})"))

@@ -86,6 +86,8 @@ BAD_PARAMETERS = {
     "half-life is 1": {"half_life": 1},
     "window is -3": {"window": -3},
     "window, not both": {"half_life": 10, "window": 10},
+    "do not go with half_life": {"robust": True, "half_life": 10},
+    "varying_noise must be": {"varying_noise": "~ x"},
     "fit_intercept": {"fit_intercept": "no"},
 }
 
@@ -117,7 +119,7 @@ def test_bad_parameters(data, message):
     X, y = data
     model = fitted(X, y).set_params(**BAD_PARAMETERS[message])
     assert_refused(model, message, lambda: model.fit(X, y))
-    assert_refused(model, message, lambda: model.partial_fit(X, y))
+    assert_refused(model, message, lambda: model.merge(fitted(X, y)))
     assert_refused(model, message, lambda: model.learn_one(X[0], y[0]))
 
 

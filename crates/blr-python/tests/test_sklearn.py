@@ -27,6 +27,8 @@ from blr import BayesianRegressor
         BayesianRegressor(),
         BayesianRegressor(fit_intercept=False),
         BayesianRegressor("ard"),
+        BayesianRegressor(robust=True),
+        BayesianRegressor(varying_noise=True),
         BayesianRegressor(prior_precision=0.1, noise_precision=2.0),
         BayesianRegressor(prior_precision=0.1, noise_prior=(2.0, 1.0)),
     ],

@@ -11,15 +11,18 @@ from blr._native import __version__
 
 if TYPE_CHECKING:
     from blr import dask as dask
-    from blr._estimator import BayesianRegressor, LeaveOneOut
+    from blr._estimator import BayesianRegressor
+    from blr._fitted import LeaveOneOut
 
 __all__ = ["BayesianRegressor", "LeaveOneOut", "__version__"]
 
+# scikit-learn and Dask take a second to import, so they wait until they are needed.
+_HOMES = {"BayesianRegressor": "blr._estimator", "LeaveOneOut": "blr._fitted"}
+
 
 def __getattr__(name: str) -> object:
-    # scikit-learn and Dask take a second to import, so they wait until they are needed.
-    if name in ("BayesianRegressor", "LeaveOneOut"):
-        value = globals()[name] = getattr(import_module("blr._estimator"), name)
+    if name in _HOMES:
+        value = globals()[name] = getattr(import_module(_HOMES[name]), name)
         return value
     if name == "dask":
         return import_module("blr.dask")

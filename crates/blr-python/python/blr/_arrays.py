@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_array, column_or_1d, validate_data
 Floats: TypeAlias = NDArray[np.float64]
 SparseRows: TypeAlias = tuple[Floats, NDArray[np.uintp], NDArray[np.uintp], int]
 Features: TypeAlias = Floats | NDArray[np.float32] | SparseRows
+Outcomes: TypeAlias = tuple[Floats, Floats | None, Floats | None]
 Row: TypeAlias = Sequence[float] | NDArray[Any] | Mapping[Any, float]
 
 _FLOAT = np.dtype(np.float64)
@@ -98,9 +99,7 @@ def weights(values: Any, rows: int, name: str) -> Floats | None:
     return vector
 
 
-def outcomes(
-    rows: int, y: Any, sample_weight: Any, precision: Any
-) -> tuple[Floats, Floats | None, Floats | None]:
+def outcomes(rows: int, y: Any, sample_weight: Any, precision: Any) -> Outcomes:
     """Return the targets, the counts and the precision weights of some rows."""
     counts = weights(sample_weight, rows, "sample_weight")
     return _targets(y), counts, weights(precision, rows, "precision")

@@ -1,42 +1,22 @@
-"""The scikit-learn estimator."""
+"""The scikit-learn estimator: its parameters, and the ways in which it takes rows."""
 
 import copy
 import math
-from dataclasses import dataclass
-from typing import Any, Literal, Self, overload
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import validate_data
+from sklearn.utils.metaestimators import available_if
 
 from blr import _arrays
-from blr._arrays import Features, Floats, Row
+from blr._arrays import Row
 from blr._fitted import Fitted
 from blr._native import Model, Settings
-from blr._seed import RandomState, draw_count, seed_from
 
 _PLAIN_ROWS = frozenset({list, tuple, np.ndarray})
 _NOTHING_KNOWN = (0.0, math.inf)
-
-
-@dataclass(frozen=True)
-class LeaveOneOut:
-    """Each row's prediction from all the other rows, and the scores of those predictions.
-
-    A row of zero weight, or one without which there is no fit, has NaN for its prediction
-    and is not scored. A score is None if there are too few rows for it.
-    """
-
-    mean: Floats
-    sd: Floats
-    lower: Floats
-    upper: Floats
-    leverage: Floats
-    rmse: float | None
-    log_density: float | None
-    log_density_error: float | None
-    coverage: float | None
 
 
 class BayesianRegressor(Fitted, RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -70,6 +50,11 @@ class BayesianRegressor(Fitted, RegressorMixin, BaseEstimator):  # type: ignore[
         `prior_precision`. Under `conjugate` it is in units of the noise variance.
     noise_prior : (float, float), default=None
         The shape and scale of the inverse-gamma prior on the noise variance, for `conjugate`.
+    robust : bool, default=False
+        Makes the noise Student-t, so that outliers have little say. See `trust`.
+    varying_noise : bool, or list of int or str, default=False
+        Makes the log variance of the noise linear in all the columns, or in those listed.
+        With this or `robust`, all the rows must be given to `fit` at once.
     """
 
     # Whether a parameter was set after the model was made.
@@ -87,6 +72,8 @@ class BayesianRegressor(Fitted, RegressorMixin, BaseEstimator):  # type: ignore[
         window: int | None = None,
         prior_cov: ArrayLike | None = None,
         noise_prior: tuple[float, float] | None = None,
+        robust: bool = False,
+        varying_noise: bool | Sequence[int] | Sequence[str] = False,
     ) -> None:
         self.prior = prior
         self.fit_intercept = fit_intercept
@@ -97,6 +84,8 @@ class BayesianRegressor(Fitted, RegressorMixin, BaseEstimator):  # type: ignore[
         self.window = window
         self.prior_cov = prior_cov
         self.noise_prior = noise_prior
+        self.robust = robust
+        self.varying_noise = varying_noise
 
     def __setattr__(self, name: str, value: object) -> None:
         # Noted here, so that `learn_one` need not compare the parameters at every row.
@@ -135,9 +124,9 @@ class BayesianRegressor(Fitted, RegressorMixin, BaseEstimator):  # type: ignore[
         precision : array-like of shape (n_samples,), default=None
             Relative weights: a row's noise variance is divided by its precision.
         """
-        features, rows, columns = _arrays.features(X)
-        model = Model(self._settings(), columns, _arrays.column_names(X))
-        model.learn_rows(features, *_arrays.outcomes(rows, y, sample_weight, precision))
+        features, rows, _ = _arrays.features(X)
+        outcomes = _arrays.outcomes(rows, y, sample_weight, precision)
+        model = Model.of(self._settings(), features, outcomes, _arrays.column_names(X))
         return self._finish_fit(model)
 
     def partial_fit(
@@ -156,13 +145,22 @@ class BayesianRegressor(Fitted, RegressorMixin, BaseEstimator):  # type: ignore[
         outcomes = _arrays.outcomes(rows, y, sample_weight, precision)
         if self._model is None:
             first = Model(self._settings(), columns, _arrays.column_names(X))
-            first.learn_rows(features, *outcomes)
+            first.learn_rows(features, outcomes)
             if self._start_with(first):
                 return self
         self._check_columns(X, columns)
-        self._fitted().learn_rows(features, *outcomes, self._new_settings())
+        self._fitted().learn_rows(features, outcomes, self._new_settings())
         self._outdated = False
         return self
+
+    def _takes_more_rows(self) -> bool:
+        if self.robust or self.varying_noise is not False:
+            raise AttributeError("with robust or varying_noise, give all the rows to fit at once")
+        return True
+
+    # scikit-learn's tools use `partial_fit` wherever it exists. The decorator has no types.
+    if not TYPE_CHECKING:
+        partial_fit = available_if(_takes_more_rows)(partial_fit)
 
     def merge(self, other: "BayesianRegressor") -> Self:
         """Add the rows of an estimator with the same parameters, fitted on other rows.
@@ -213,119 +211,6 @@ class BayesianRegressor(Fitted, RegressorMixin, BaseEstimator):  # type: ignore[
         row = x if type(x) in _PLAIN_ROWS else _arrays.row(x, model.names)
         return model.predict_one(row, precision) or _NOTHING_KNOWN
 
-    @overload
-    def predict(
-        self,
-        X: ArrayLike,
-        return_std: Literal[False] = False,
-        *,
-        precision: ArrayLike | None = None,
-        with_noise: bool = True,
-    ) -> Floats: ...
-
-    @overload
-    def predict(
-        self,
-        X: ArrayLike,
-        return_std: Literal[True],
-        *,
-        precision: ArrayLike | None = None,
-        with_noise: bool = True,
-    ) -> tuple[Floats, Floats]: ...
-
-    def predict(
-        self,
-        X: ArrayLike,
-        return_std: bool = False,
-        *,
-        precision: ArrayLike | None = None,
-        with_noise: bool = True,
-    ) -> Floats | tuple[Floats, Floats]:
-        """Return the mean at each row, and with `return_std` the standard deviation too.
-
-        The spread is that of a new observation, or with `with_noise=False` that of the curve.
-        `precision` gives the new rows' precision weights; by default each has the mean one.
-        """
-        posterior, (features, rows) = self._posterior(), self._features(X)
-        if not return_std:
-            return posterior.predict(features)
-        precisions = _arrays.weights(precision, rows, "precision")
-        return posterior.predict_sd(features, precisions, with_noise)
-
-    def predict_interval(
-        self,
-        X: ArrayLike,
-        level: float = 0.95,
-        *,
-        precision: ArrayLike | None = None,
-        with_noise: bool = True,
-    ) -> tuple[Floats, Floats]:
-        """Return `(lower, upper)`: at each row, the central interval of probability `level`.
-
-        The other arguments are those of `predict`.
-        """
-        posterior, (features, rows) = self._posterior(), self._features(X)
-        precisions = _arrays.weights(precision, rows, "precision")
-        return posterior.predict_interval(features, level, precisions, with_noise)
-
-    def coef_interval(
-        self, level: float = 0.95, *, with_intercept: bool = False
-    ) -> tuple[Floats, Floats]:
-        """Return `(lower, upper)`: each coefficient's central interval of probability `level`.
-
-        `with_intercept` puts the intercept, if there is one, in front.
-        """
-        posterior = self._posterior()
-        lower, upper = posterior.intervals(level)
-        first = 0 if with_intercept else posterior.first_slope
-        return lower[first:], upper[first:]
-
-    def sample_coef(
-        self, n: int, random_state: RandomState = None, *, with_intercept: bool = False
-    ) -> Floats:
-        """Return `n` joint draws of `coef_`, of shape (n, n_features).
-
-        `with_intercept` puts a column for the intercept, if there is one, in front.
-        """
-        posterior = self._posterior()
-        draws = posterior.sample_coefficients(draw_count(n), seed_from(random_state))
-        return draws if with_intercept else draws[:, posterior.first_slope :]
-
-    def sample_y(
-        self,
-        X: ArrayLike,
-        n: int,
-        random_state: RandomState = None,
-        *,
-        precision: ArrayLike | None = None,
-        with_noise: bool = True,
-    ) -> Floats:
-        """Return `n` joint draws of new observations, of shape (n_samples, n).
-
-        With `with_noise=False` each column is one drawn curve, as Thompson sampling needs.
-        """
-        posterior, (features, rows) = self._posterior(), self._features(X)
-        precisions = _arrays.weights(precision, rows, "precision")
-        count, seed = draw_count(n), seed_from(random_state)
-        return posterior.sample_at(features, count, seed, precisions, with_noise)
-
-    def leave_one_out(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        precision: ArrayLike | None = None,
-        *,
-        level: float = 0.95,
-    ) -> LeaveOneOut:
-        """Predict each fitted row from all the others, in closed form and without refitting.
-
-        Give rows that were fitted, with the weights that they were fitted with.
-        """
-        posterior, (features, rows) = self._posterior(), self._features(X)
-        outcomes = _arrays.outcomes(rows, y, sample_weight, precision)
-        return LeaveOneOut(**posterior.leave_one_out(features, *outcomes, level))
-
     def _settings(self) -> Settings:
         return Settings(
             self.prior,
@@ -337,6 +222,8 @@ class BayesianRegressor(Fitted, RegressorMixin, BaseEstimator):  # type: ignore[
             self.noise_prior,
             self.half_life,
             self.window,
+            self.robust,
+            self.varying_noise,
         )
 
     def _new_settings(self) -> Settings | None:
@@ -349,7 +236,7 @@ class BayesianRegressor(Fitted, RegressorMixin, BaseEstimator):  # type: ignore[
     def _finish_fit(self, model: Model) -> Self:
         """Take on a model of all the rows, if it has a posterior."""
         if not model.rows:
-            raise ValueError("there are no rows to fit: X is empty, or every weight is zero")
+            raise ValueError("there are no rows to fit: none was given, or every weight is zero")
         model.posterior()
         self.__dict__.update(_model=model, _outdated=False)
         return self
@@ -357,13 +244,3 @@ class BayesianRegressor(Fitted, RegressorMixin, BaseEstimator):  # type: ignore[
     def _start_with(self, model: Model) -> bool:
         """Take on a first model, unless another thread has just given one."""
         return self.__dict__.setdefault("_model", model) is model
-
-    def _check_columns(self, X: ArrayLike, columns: int) -> None:
-        model = self._fitted()
-        if type(X) is not np.ndarray or model.has_names or columns != model.features:
-            validate_data(self, X, reset=False, skip_check_array=True)
-
-    def _features(self, X: ArrayLike) -> tuple[Features, int]:
-        features, rows, columns = _arrays.features(X)
-        self._check_columns(X, columns)
-        return features, rows

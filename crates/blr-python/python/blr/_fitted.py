@@ -1,11 +1,36 @@
-"""The estimator's fitted attributes, each worked out when it is read."""
+"""What a fitted estimator can say. Each attribute is worked out when it is read."""
+
+from dataclasses import dataclass
+from typing import Literal, overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import validate_data
 
-from blr._arrays import Floats
+from blr import _arrays
+from blr._arrays import Features, Floats
 from blr._native import Model, Posterior
+from blr._seed import RandomState, draw_count, seed_from
+
+
+@dataclass(frozen=True)
+class LeaveOneOut:
+    """Each row's prediction from all the other rows, and the scores of those predictions.
+
+    A row of zero weight, or one without which there is no fit, has NaN for its prediction
+    and is not scored. A score is None if there are too few rows for it.
+    """
+
+    mean: Floats
+    sd: Floats
+    lower: Floats
+    upper: Floats
+    leverage: Floats
+    rmse: float | None
+    log_density: float | None
+    log_density_error: float | None
+    coverage: float | None
 
 
 class Fitted:
@@ -74,7 +99,7 @@ class Fitted:
 
     @property
     def noise_sd_(self) -> float:
-        """The standard deviation of the noise."""
+        """The noise's standard deviation: its scale if robust, a typical one if it varies."""
         return self._posterior().noise_sd
 
     @property
@@ -86,6 +111,16 @@ class Fitted:
     def log_evidence_(self) -> float | None:
         """The log marginal likelihood, or None under `flat` and `ard` and for an exact fit."""
         return self._posterior().log_evidence
+
+    @property
+    def tail_dof_(self) -> float | None:
+        """A robust fit's degrees of freedom of the noise, from 3 (heavy tails) to 200."""
+        return self._posterior().tail_dof
+
+    @property
+    def noise_coef_(self) -> Floats | None:
+        """The slope of the log noise variance on each column of `varying_noise`."""
+        return self._posterior().noise_slopes
 
     @property
     def n_samples_seen_(self) -> int:
@@ -104,3 +139,131 @@ class Fitted:
         if names is None:
             raise AttributeError("the model was fitted on columns without names")
         return np.array(names, dtype=object)
+
+    @overload
+    def predict(
+        self,
+        X: ArrayLike,
+        return_std: Literal[False] = False,
+        *,
+        precision: ArrayLike | None = None,
+        with_noise: bool = True,
+    ) -> Floats: ...
+
+    @overload
+    def predict(
+        self,
+        X: ArrayLike,
+        return_std: Literal[True],
+        *,
+        precision: ArrayLike | None = None,
+        with_noise: bool = True,
+    ) -> tuple[Floats, Floats]: ...
+
+    def predict(
+        self,
+        X: ArrayLike,
+        return_std: bool = False,
+        *,
+        precision: ArrayLike | None = None,
+        with_noise: bool = True,
+    ) -> Floats | tuple[Floats, Floats]:
+        """Return the mean at each row, and with `return_std` the standard deviation too.
+
+        The spread is that of a new observation, or with `with_noise=False` that of the curve.
+        `precision` gives the new rows' precision weights; by default each has the mean one.
+        """
+        posterior, (features, rows) = self._posterior(), self._features(X)
+        if not return_std:
+            return posterior.predict(features)
+        precisions = _arrays.weights(precision, rows, "precision")
+        return posterior.predict_sd(features, precisions, with_noise)
+
+    def predict_interval(
+        self,
+        X: ArrayLike,
+        level: float = 0.95,
+        *,
+        precision: ArrayLike | None = None,
+        with_noise: bool = True,
+    ) -> tuple[Floats, Floats]:
+        """Return `(lower, upper)`: at each row, the central interval of probability `level`.
+
+        The other arguments are those of `predict`.
+        """
+        posterior, (features, rows) = self._posterior(), self._features(X)
+        precisions = _arrays.weights(precision, rows, "precision")
+        return posterior.predict_interval(features, level, precisions, with_noise)
+
+    def coef_interval(
+        self, level: float = 0.95, *, with_intercept: bool = False
+    ) -> tuple[Floats, Floats]:
+        """Return `(lower, upper)`: each coefficient's central interval of probability `level`.
+
+        `with_intercept` puts the intercept, if there is one, in front.
+        """
+        posterior = self._posterior()
+        lower, upper = posterior.intervals(level)
+        first = 0 if with_intercept else posterior.first_slope
+        return lower[first:], upper[first:]
+
+    def sample_coef(
+        self, n: int, random_state: RandomState = None, *, with_intercept: bool = False
+    ) -> Floats:
+        """Return `n` joint draws of `coef_`, of shape (n, n_features).
+
+        `with_intercept` puts a column for the intercept, if there is one, in front.
+        """
+        posterior = self._posterior()
+        draws = posterior.sample_coefficients(draw_count(n), seed_from(random_state))
+        return draws if with_intercept else draws[:, posterior.first_slope :]
+
+    def sample_y(
+        self,
+        X: ArrayLike,
+        n: int,
+        random_state: RandomState = None,
+        *,
+        precision: ArrayLike | None = None,
+        with_noise: bool = True,
+    ) -> Floats:
+        """Return `n` joint draws of new observations, of shape (n_samples, n).
+
+        With `with_noise=False` each column is one drawn curve, as Thompson sampling needs.
+        """
+        posterior, (features, rows) = self._posterior(), self._features(X)
+        precisions = _arrays.weights(precision, rows, "precision")
+        count, seed = draw_count(n), seed_from(random_state)
+        return posterior.sample_at(features, count, seed, precisions, with_noise)
+
+    def leave_one_out(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        precision: ArrayLike | None = None,
+        *,
+        level: float = 0.95,
+    ) -> LeaveOneOut:
+        """Predict each fitted row from all the others, in closed form and without refitting.
+
+        Give rows that were fitted, with the weights that they were fitted with.
+        """
+        posterior, (features, rows) = self._posterior(), self._features(X)
+        outcomes = _arrays.outcomes(rows, y, sample_weight, precision)
+        return LeaveOneOut(**posterior.leave_one_out(features, outcomes, level))
+
+    def trust(self, X: ArrayLike, y: ArrayLike, precision: ArrayLike | None = None) -> Floats:
+        """Return the weight that a robust fit gives each row: near 1, or near 0 for an outlier."""
+        posterior, (features, rows) = self._posterior(), self._features(X)
+        return posterior.trust(features, _arrays.outcomes(rows, y, None, precision))
+
+    def _check_columns(self, X: ArrayLike, columns: int) -> None:
+        model = self._fitted()
+        if type(X) is not np.ndarray or model.has_names or columns != model.features:
+            validate_data(self, X, reset=False, skip_check_array=True)
+
+    def _features(self, X: ArrayLike) -> tuple[Features, int]:
+        features, rows, columns = _arrays.features(X)
+        self._check_columns(X, columns)
+        return features, rows

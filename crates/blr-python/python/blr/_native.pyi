@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import Any, Self, final
 
-from blr._arrays import Features, Floats
+from blr._arrays import Features, Floats, Outcomes
 
 __all__ = ["Model", "Posterior", "Settings", "__version__"]
 __version__: str
@@ -19,13 +19,19 @@ class Settings:
         noise_prior: Sequence[float] | None,
         half_life: float | None,
         window: int | None,
+        robust: bool,
+        varying_noise: bool | Sequence[int] | Sequence[str],
     ) -> Self: ...
 
 @final
 class Model:
     def __new__(cls, settings: Settings, features: int, names: list[str] | None) -> Self: ...
     @classmethod
-    def restore(cls, saved: str) -> Self: ...
+    def restore(cls, saved: str, names: list[str] | None) -> Self: ...
+    @staticmethod
+    def of(
+        settings: Settings, features: Features, outcomes: Outcomes, names: list[str] | None
+    ) -> Model: ...
     @property
     def features(self) -> int: ...
     @property
@@ -37,9 +43,7 @@ class Model:
     def learn_rows(
         self,
         features: Features,
-        targets: Floats,
-        counts: Floats | None,
-        precisions: Floats | None,
+        outcomes: Outcomes,
         settings: Settings | None = None,
     ) -> None: ...
     def learn_one(
@@ -70,6 +74,11 @@ class Posterior:
     def dof(self) -> float: ...
     @property
     def log_evidence(self) -> float | None: ...
+    @property
+    def tail_dof(self) -> float | None: ...
+    @property
+    def noise_slopes(self) -> Floats | None: ...
+    def trust(self, features: Features, outcomes: Outcomes) -> Floats: ...
     def sds(self) -> Floats: ...
     def kept(self) -> list[bool]: ...
     def intervals(self, level: float) -> tuple[Floats, Floats]: ...
@@ -88,8 +97,6 @@ class Posterior:
     def leave_one_out(
         self,
         features: Features,
-        targets: Floats,
-        counts: Floats | None,
-        precisions: Floats | None,
+        outcomes: Outcomes,
         level: float,
     ) -> dict[str, Any]: ...

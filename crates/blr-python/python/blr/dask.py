@@ -98,7 +98,7 @@ def _summarize(index: Any, X: Any, y: Any, counts: Any, precision: Any, empty: M
     model = copy.copy(empty)
     try:
         features, rows, _ = _arrays.features(X)
-        model.learn_rows(features, *_arrays.outcomes(rows, y, counts, precision))
+        model.learn_rows(features, _arrays.outcomes(rows, y, counts, precision))
     except ValueError as error:
         raise ValueError(f"in partition {index[0]}: {error}") from None
     return model

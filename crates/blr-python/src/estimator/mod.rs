@@ -1,6 +1,8 @@
 //! What `blr.BayesianRegressor` is made of: its settings, the rows it has learned, and their posterior.
 
+mod fit;
 mod model;
+mod outcomes;
 mod posterior;
 mod settings;
 

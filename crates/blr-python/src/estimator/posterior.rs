@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use blr::{Forgetting, Interval, Level, Predictive, Scores, Status, Student, Weights};
+use blr::{Interval, Level, Predictive, Scores, Status, Student};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
+use super::fit::Fit;
+use super::outcomes::{Data, Outcomes};
 use crate::arrays::{Features, NewMatrix, NewVector, Vector, numbers, to_numpy};
 use crate::error::{refusal, value_error};
 use crate::threads::{self, Size};
@@ -18,18 +20,13 @@ type Pair<'py> = (NewVector<'py>, NewVector<'py>);
 /// Coefficients are listed intercept first.
 #[pyclass(frozen, module = "blr._native")]
 pub(crate) struct Posterior {
-    posterior: Arc<blr::Posterior>,
+    fit: Arc<Fit>,
     names: Option<Arc<[String]>>,
-    forgetting: Forgetting,
 }
 
 impl Posterior {
-    pub(super) fn new(
-        posterior: Arc<blr::Posterior>,
-        names: Option<Arc<[String]>>,
-        forgetting: Forgetting,
-    ) -> Self {
-        Self { posterior, names, forgetting }
+    pub(super) fn new(fit: Arc<Fit>, names: Option<Arc<[String]>>) -> Self {
+        Self { fit, names }
     }
 
     fn run<T: Send>(
@@ -39,12 +36,12 @@ impl Posterior {
         job: impl FnOnce(&blr::Posterior) -> blr::Result<T> + Send,
     ) -> PyResult<T> {
         threads::run(py, size, || {
-            job(&self.posterior).map_err(|error| refusal(error, self.names.as_deref()))
+            job(self.fit.posterior()).map_err(|error| refusal(error, self.names.as_deref()))
         })
     }
 
     fn size(&self, rows: usize) -> Size {
-        Size::of(rows, self.posterior.features())
+        Size::of(rows, self.fit.posterior().features())
     }
 
     fn coefficients(&self, py: Python<'_>) -> PyResult<Vec<blr::Coefficient>> {
@@ -56,33 +53,54 @@ impl Posterior {
 impl Posterior {
     #[getter]
     fn intercept(&self) -> f64 {
-        self.posterior.intercept()
+        self.fit.posterior().intercept()
     }
 
     #[getter]
     fn slopes<'py>(&self, py: Python<'py>) -> NewVector<'py> {
-        self.posterior.slopes().to_vec().into_pyarray(py)
+        self.fit.posterior().slopes().to_vec().into_pyarray(py)
     }
 
     /// The position of the first slope among the coefficients.
     #[getter]
     fn first_slope(&self) -> usize {
-        self.posterior.mean().len() - self.posterior.features()
+        self.fit.posterior().mean().len() - self.fit.posterior().features()
     }
 
     #[getter]
     fn noise_sd(&self) -> f64 {
-        self.posterior.noise_sd()
+        self.fit.posterior().noise_sd()
     }
 
     #[getter]
     fn dof(&self) -> f64 {
-        self.posterior.dof()
+        self.fit.posterior().dof()
     }
 
     #[getter]
     fn log_evidence(&self) -> Option<f64> {
-        self.posterior.log_evidence()
+        self.fit.posterior().log_evidence()
+    }
+
+    #[getter]
+    fn tail_dof(&self) -> Option<f64> {
+        self.fit.reweighted()?.fitted.tail_dof()
+    }
+
+    #[getter]
+    fn noise_slopes<'py>(&self, py: Python<'py>) -> Option<NewVector<'py>> {
+        Some(self.fit.reweighted()?.fitted.noise_slopes()?.to_vec().into_pyarray(py))
+    }
+
+    fn trust<'py>(
+        &self,
+        py: Python<'py>,
+        features: Features<'_>,
+        outcomes: Outcomes<'_>,
+    ) -> PyResult<NewVector<'py>> {
+        let (features, numbers) = (features.view()?, outcomes.numbers());
+        let trust = self.run(py, features.size(), |_| self.fit.trust(numbers.beside(&features)))?;
+        Ok(trust.into_pyarray(py))
     }
 
     fn sds<'py>(&self, py: Python<'py>) -> PyResult<NewVector<'py>> {
@@ -129,8 +147,8 @@ impl Posterior {
         with_noise: bool,
     ) -> PyResult<Pair<'py>> {
         let (features, precisions) = (features.view()?, precisions.as_ref().map(numbers));
-        let columns = self.run(py, features.size(), |posterior| {
-            let predictions = posterior.predict_weighted(&features, precisions.as_deref())?;
+        let columns = self.run(py, features.size(), |_| {
+            let predictions = self.fit.predict(&features, precisions.as_deref())?;
             Ok(if with_noise {
                 predictions.into_means_and_sds()
             } else {
@@ -150,9 +168,9 @@ impl Posterior {
     ) -> PyResult<Pair<'py>> {
         let (features, precisions) = (features.view()?, precisions.as_ref().map(numbers));
         let pick = |each: Predictive| if with_noise { each.observation() } else { each.curve() };
-        let columns = self.run(py, features.size(), |posterior| {
+        let columns = self.run(py, features.size(), |_| {
             let level = Level::new(level)?;
-            let predictions = posterior.predict_weighted(&features, precisions.as_deref())?;
+            let predictions = self.fit.predict(&features, precisions.as_deref())?;
             Ok(ends(level, predictions.iter().map(pick)))
         })?;
         Ok(pair(py, columns))
@@ -184,6 +202,7 @@ impl Posterior {
             let mut rng = ChaCha8Rng::seed_from_u64(seed);
             let draws = posterior.sample(&mut rng, count)?;
             if with_noise {
+                let precisions = self.fit.precisions(&features, precisions.as_deref())?;
                 draws.observations(&features, precisions.as_deref(), &mut rng)
             } else {
                 draws.curves(&features)
@@ -197,23 +216,14 @@ impl Posterior {
         &self,
         py: Python<'py>,
         features: Features<'_>,
-        targets: Vector<'_>,
-        counts: Option<Vector<'_>>,
-        precisions: Option<Vector<'_>>,
+        outcomes: Outcomes<'_>,
         level: f64,
     ) -> PyResult<Bound<'py, PyDict>> {
-        if self.forgetting != Forgetting::Never {
-            return Err(value_error(
-                "rows cannot be left out of a model that forgets them; \
-                 score predict_one before learn_one instead",
-            ));
-        }
-        let (features, targets) = (features.view()?, numbers(&targets));
-        let (counts, precisions) = (counts.as_ref().map(numbers), precisions.as_ref().map(numbers));
-        let weights = Weights { counts: counts.as_deref(), precisions: precisions.as_deref() };
-        let (columns, scores) = self.run(py, features.size(), |posterior| {
+        let (features, numbers) = (features.view()?, outcomes.numbers());
+        let data @ Data { targets, weights, .. } = numbers.beside(&features);
+        let (columns, scores) = self.run(py, features.size(), |_| {
             let (mut level, mut scores) = (Level::new(level)?, Scores::new(Level::new(level)?));
-            let left_out = posterior.leave_one_out(&features, &*targets, weights)?;
+            let left_out = self.fit.leave_one_out(data)?;
             let [mut mean, mut sd, mut lower, mut upper] =
                 [(); 4].map(|()| vec![f64::NAN; targets.len()]);
             for (row, prediction) in left_out.predictions().iter().enumerate() {
