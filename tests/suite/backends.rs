@@ -22,3 +22,12 @@ macro_rules! on_backend {
         }
     };
 }
+
+/// As `on_every_backend`, for functions that take `&AnyBackend` and so are compiled only once.
+macro_rules! on_any_backend {
+    ($($test:ident),+ $(,)?) => {
+        on_backend!(faer, blr::AnyBackend::Faer, $($test),+);
+        on_backend!(nalgebra, blr::AnyBackend::Nalgebra, $($test),+);
+        on_backend!(ndarray, blr::AnyBackend::Ndarray, $($test),+);
+    };
+}

@@ -4,3 +4,4 @@
 mod backends;
 
 mod conformance;
+mod statistics;

@@ -1,0 +1,83 @@
+//! NIST's certified problems for linear regression, under the `flat` prior.
+
+use std::path::Path;
+
+use blr::{AnyBackend, Basis, Matrix, Prior, Summary};
+use serde_json::Value;
+
+use crate::table::{self, Result};
+
+/// The digits that the worst coefficient must have.
+const REQUIRED: [(&str, f64); 11] = [
+    ("Norris", 11.8),
+    ("Pontius", 11.8),
+    ("NoInt1", 14.0),
+    ("NoInt2", 14.0),
+    ("Filip", 7.0),
+    ("Longley", 12.5),
+    ("Wampler1", 9.0),
+    ("Wampler2", 12.3),
+    ("Wampler3", 9.0),
+    ("Wampler4", 7.2),
+    ("Wampler5", 5.3),
+];
+
+struct Problem {
+    /// The target, then the inputs.
+    rows: Vec<Vec<f64>>,
+    basis: Basis,
+    prior: Prior,
+    certified: Vec<f64>,
+}
+
+impl Problem {
+    fn read(file: &Path, facts: &Value) -> Result<Self> {
+        let missing = || format!("certified.json does not describe {}", file.display());
+        let rows = table::read(file, ',')?;
+        let degree = facts["model"]["degree"].as_u64().ok_or_else(missing)? as usize;
+        let intercept = facts["model"]["intercept"].as_bool().ok_or_else(missing)?;
+        let estimates: Vec<String> = serde_json::from_value(facts["estimates"].clone())?;
+
+        let (mut basis, mut medians) = (Basis::default(), Vec::new());
+        for input in 0..rows.first().ok_or_else(missing)?.len() - 1 {
+            let mut values: Vec<f64> = rows.iter().map(|row| row[input + 1]).collect();
+            medians.push(*values.select_nth_unstable_by(rows.len() / 2, f64::total_cmp).1);
+            basis = basis.and(Basis::raw_polynomial(input, degree)?);
+        }
+        Ok(Self {
+            rows,
+            basis: if intercept { basis.anchored(&medians)? } else { basis },
+            prior: Prior::flat().intercept(intercept),
+            certified: estimates.iter().map(|text| Ok(text.parse()?)).collect::<Result<_>>()?,
+        })
+    }
+
+    /// Repeating the rows leaves the coefficients as they are, and takes the path for large inputs.
+    fn digits(&self, on: AnyBackend, repeats: usize) -> Result<f64> {
+        let (count, row) = (self.rows.len() * repeats, |i: usize| &self.rows[i % self.rows.len()]);
+        let inputs = Matrix::from_fn(count, row(0).len() - 1, |i, j| row(i)[j + 1]);
+        let targets: Vec<f64> = (0..count).map(|i| row(i)[0]).collect();
+        let mut summary = Summary::for_basis(&self.basis).with_backend(on);
+        summary.add_rows(&self.basis.of(&inputs), &targets)?;
+        Ok(table::digits(self.prior.posterior(&summary)?.mean(), &self.certified))
+    }
+}
+
+/// Prints the correct digits, and returns whether they are enough.
+pub(crate) fn check(folder: &Path) -> Result<bool> {
+    let file = folder.join("certified.json");
+    let text =
+        std::fs::read(&file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
+    let (facts, mut enough): (Value, bool) = (serde_json::from_slice(&text)?, true);
+    for (title, repeats, allowance) in
+        [("NIST, as published", 1, 0.0), ("NIST, repeated 10,000 times", 10_000, 2.0)]
+    {
+        table::print_header(title);
+        for (name, required) in REQUIRED {
+            let problem = Problem::read(&folder.join(format!("{name}.csv")), &facts[name])?;
+            enough &=
+                table::print_row(name, required - allowance, |on| problem.digits(on, repeats))?;
+        }
+    }
+    Ok(enough)
+}

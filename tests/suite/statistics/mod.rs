@@ -1,0 +1,9 @@
+//! The statistics, through the public interface of `blr`, against results worked out independently.
+
+mod answer;
+mod exact;
+mod expected;
+mod hard;
+mod laws;
+mod sample;
+mod stream;
