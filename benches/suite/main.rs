@@ -3,8 +3,12 @@
 #[macro_use]
 mod backends;
 
+mod basis;
 mod data;
+mod fit;
 mod operations;
+mod posterior;
+mod stream;
 
 use std::time::Duration;
 
@@ -17,5 +21,9 @@ fn main() {
         .measurement_time(Duration::from_secs(1))
         .configure_from_args();
     operations::run(&mut criterion);
+    fit::run(&mut criterion);
+    basis::run(&mut criterion);
+    posterior::run(&mut criterion);
+    stream::run(&mut criterion);
     criterion.final_summary();
 }

@@ -1,11 +1,13 @@
 //! The project's tasks: `cargo xtask <command>`. It has no dependencies, so it compiles in seconds.
 
+mod accuracy;
 mod bench;
 mod features;
 mod lint;
 mod openblas;
 mod process;
 mod python;
+mod soak;
 mod test;
 mod venv;
 
@@ -19,6 +21,8 @@ type Task = (&'static str, &'static str, &'static str, fn(&[String]) -> Result);
 const TASKS: &[Task] = &[
     ("test", "[filter]", "Run every test on all three backends", test::run),
     ("python", "[arguments]", "Run the Python tests alone; arguments go to pytest", python::run),
+    ("soak", "[filter]", "Run the longest streams", soak::run),
+    ("accuracy", "FOLDER", "Count the correct digits on certified problems", accuracy::run),
     ("lint", "", "Check formatting, lints and types, in Rust and Python", lint::run),
     ("bench", "[filter]", "Time the backends side by side", bench::run),
 ];
