@@ -128,6 +128,11 @@ impl Batch {
         &self.columns
     }
 
+    /// Moves the columns out, and leaves the lines and the source.
+    pub(crate) fn take_columns(&mut self) -> Vec<Values> {
+        std::mem::take(&mut self.columns)
+    }
+
     /// Returns the numbers that answer the request at this index.
     pub fn numbers(&self, request: usize) -> &[f64] {
         match &self.columns[request] {

@@ -1,0 +1,47 @@
+//! `blr check`.
+
+use std::path::PathBuf;
+
+use blr::AnyBackend;
+use blr_table::{Method, Result, read::Access};
+
+use crate::{
+    flags::{self, Format},
+    output,
+};
+
+/// Score a model by leave-one-out on the rows it was fitted on, or on new rows
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  blr check model.json engel.csv
+  head -n 50 engel.csv | blr check model.json - --held-out --json")]
+pub(crate) struct Check {
+    /// A model file
+    model: PathBuf,
+    /// All the rows that it was fitted on, or with --held-out new ones; - is standard input
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
+    /// The model has not seen these rows
+    #[arg(long)]
+    held_out: bool,
+    /// Print JSON in place of the text
+    #[arg(long)]
+    json: bool,
+    /// The probability that each interval holds
+    #[arg(long, value_name = "L", default_value_t = 0.95, value_parser = flags::level)]
+    level: f64,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Check {
+    pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
+        let model = flags::load(&self.model, backend)?;
+        let method = if self.held_out { Method::HeldOut } else { Method::LeaveOneOut };
+        let check =
+            model.check(&self.format.open(&self.data, Access::Once)?, method, self.level)?;
+        output::print(if self.json { check.to_json() } else { check.to_string() })?;
+        check.notes.iter().for_each(output::note);
+        Ok(())
+    }
+}

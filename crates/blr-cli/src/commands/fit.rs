@@ -1,0 +1,51 @@
+//! `blr fit`.
+
+use std::path::PathBuf;
+
+use blr::AnyBackend;
+use blr_table::{Formula, Model, ModelFile, Result, Settings, read::Access};
+
+use crate::{
+    flags::{Assumptions, Format, Printing},
+    output,
+};
+
+/// Fit a formula to a table, print the coefficients, and save the model
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  blr fit \"foodexp ~ income\" engel.csv
+  blr fit \"co2 ~ poly(date, 2) + fourier(date, 2, period=365.25)\" co2.csv -o co2.json")]
+pub(crate) struct Fit {
+    /// The target and the terms, as in R: "y ~ a + b", "y ~ .", "log(y) ~ spline(x, 8) * group"
+    formula: String,
+    /// CSV or other delimited text, gzip, Parquet or xlsx; - is standard input
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
+    /// Save the model to this file
+    #[arg(short, long, value_name = "MODEL")]
+    output: Option<PathBuf>,
+    /// Take basis ranges from this model, so that the two can be merged
+    #[arg(long, value_name = "MODEL")]
+    like: Option<PathBuf>,
+    #[command(flatten)]
+    printing: Printing,
+    #[command(flatten)]
+    assumptions: Assumptions,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Fit {
+    pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
+        let formula = Formula::parse(&self.formula)?;
+        let settings = self.assumptions.settings(backend)?;
+        self.output.iter().try_for_each(|path| ModelFile::check(path, &self.data))?;
+        let like = self.like.map(Model::load).transpose()?;
+        let settings = Settings { like: like.as_ref(), ..settings };
+        let reads_twice = formula.needs_ranges() && like.is_none();
+        let access = if reads_twice { Access::Repeated } else { Access::Once };
+        let model = Model::fit(&formula, &self.format.open(&self.data, access)?, &settings)?;
+        self.output.iter().try_for_each(|path| output::lock(path)?.save(&model))?;
+        self.printing.print(&model)
+    }
+}

@@ -1,0 +1,37 @@
+//! `blr merge`.
+
+use std::path::PathBuf;
+
+use blr::AnyBackend;
+use blr_table::{Model, Result};
+
+use crate::{flags::Printing, output};
+
+/// Join models that were fitted on different rows
+///
+/// The result is the model of all the rows together. Shards need the same formula and prior, and
+/// the same basis ranges: see `fit --like`.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  blr fit \"foodexp ~ income\" engel.csv -o shard.json
+  blr merge model.json shard.json -o all.json")]
+pub(crate) struct Merge {
+    /// The models to join
+    #[arg(required = true, value_name = "MODEL")]
+    models: Vec<PathBuf>,
+    /// Save to this file, which may be one of them
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    #[command(flatten)]
+    printing: Printing,
+}
+
+impl Merge {
+    pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
+        let file = output::lock(&self.output)?;
+        let model = Model::merge_files(&self.models, backend)?;
+        file.save(&model)?;
+        drop(file);
+        self.printing.print(&model)
+    }
+}

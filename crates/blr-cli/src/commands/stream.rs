@@ -1,0 +1,82 @@
+//! `blr stream`.
+
+use std::{io, path::PathBuf};
+
+use blr::{AnyBackend, Forgetting};
+use blr_table::{
+    Formula, Model, ModelFile, Result, RunningScores, Settings, Streaming, Watch, read::Access,
+};
+
+use crate::{
+    flags::{self, Assumptions, Format},
+    output, signals,
+};
+
+/// Predict each row as it arrives, then learn it
+///
+/// Writes actual, mean, sd, lower, upper, and the running coverage and mse. Predictions are empty
+/// until the model can make them. A row with no target is predicted and not learned.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  blr stream \"foodexp ~ income\" engel.csv
+  cat co2.csv | blr stream \"co2 ~ date\" --half-life 100 --state state.json")]
+pub(crate) struct Stream {
+    /// The target and the terms; poly, spline, gauss and sigmoid need from= and to=, or --like
+    formula: String,
+    /// The rows, in order; - is standard input
+    #[arg(default_value = "-")]
+    data: Vec<PathBuf>,
+    /// Resume from this file if it exists, and save to it every few seconds and at the end
+    #[arg(long, value_name = "MODEL")]
+    state: Option<PathBuf>,
+    /// The input starts again from its first row: pass over those that the state has taken
+    #[arg(long, requires = "state")]
+    replay: bool,
+    /// Let a row's weight halve every N rows
+    #[arg(long, value_name = "N", conflicts_with = "window", allow_hyphen_values = true)]
+    half_life: Option<f64>,
+    /// Remember exactly the last N rows
+    #[arg(long, value_name = "N")]
+    window: Option<usize>,
+    /// Take basis ranges from this model
+    #[arg(long, value_name = "MODEL")]
+    like: Option<PathBuf>,
+    /// The probability that each interval holds [default: the state's, or 0.95]
+    #[arg(long, value_name = "L", value_parser = flags::level)]
+    level: Option<f64>,
+    #[command(flatten)]
+    assumptions: Assumptions,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Stream {
+    pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
+        let formula = Formula::parse(&self.formula)?;
+        let like = self.like.map(Model::load).transpose()?;
+        let settings = Settings { like: like.as_ref(), ..self.assumptions.settings(backend)? };
+        let forgetting =
+            self.half_life.map(Forgetting::HalfLife).or(self.window.map(Forgetting::Window));
+        let streaming = Streaming { forgetting, level: self.level };
+        self.state.iter().try_for_each(|path| ModelFile::check(path, &self.data))?;
+
+        let state = self.state.as_deref().map(output::lock).transpose()?;
+        let saved = state.as_ref().map_or(Ok(None), ModelFile::load)?;
+        let resumed = saved.map(|model| model.resume_stream(&formula, &settings, streaming));
+        let resumed = resumed.transpose()?;
+        let table = self.format.open_to_answer(&self.data, Access::Live)?;
+        let mut model = resumed
+            .map_or_else(|| Model::start_stream(&formula, &table, &settings, streaming), Ok)?;
+
+        let stop = signals::catch_interruptions();
+        let pass_over = if self.replay { model.tally().taken } else { 0 };
+        let watch = Watch { state: state.as_ref(), stop: &stop, pass_over };
+        let tally = model.stream(&table, io::stdout(), watch)?;
+        tally.note().into_iter().for_each(output::note);
+        match RunningScores::of(model.online().scores()) {
+            Some(scores) => output::note(scores),
+            None => model.posterior().err().into_iter().for_each(output::note),
+        }
+        Ok(())
+    }
+}

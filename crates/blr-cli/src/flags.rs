@@ -1,0 +1,192 @@
+//! The groups of flags that several commands share.
+
+use std::{
+    io::{self, IsTerminal},
+    path::{Path, PathBuf},
+};
+
+use blr::{AnyBackend, Backend, Level};
+use blr_table::{
+    Error, Model, PriorKind, Result, Settings,
+    read::{Access, DateOrder, Decimal, Delimiter, Encoding, Options, Table},
+};
+use clap::{
+    Args,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+
+use crate::{output, progress};
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Computing")]
+pub(crate) struct Machine {
+    /// The linear-algebra library, among those compiled in
+    #[arg(long, global = true, value_name = "NAME", value_parser = backends())]
+    #[arg(default_value = AnyBackend::default().name(), display_order = 100)]
+    pub backend: AnyBackend,
+    /// Threads to use; results do not depend on it [default: one for each core]
+    #[arg(long, global = true, value_name = "N", display_order = 101)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+fn backends() -> impl TypedValueParser<Value = AnyBackend> {
+    PossibleValuesParser::new(AnyBackend::ALL.iter().map(Backend::name))
+        .map(|name| AnyBackend::named(&name).unwrap_or_default())
+}
+
+impl Machine {
+    pub(crate) fn start_threads(&self) -> Result<()> {
+        let Some(threads) = self.threads else { return Ok(()) };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
+        // A pool of one is this thread, so that one core is all that is used.
+        let pool = if threads == 1 { pool.use_current_thread() } else { pool };
+        pool.build_global()
+            .map_err(|error| Error::Setting(format!("cannot start {threads} threads: {error}")))
+    }
+}
+
+/// How to read a table.
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Tables (found from the content unless given)")]
+pub(crate) struct Format {
+    /// What separates cells: comma, semicolon, tab, bar, space, or the character itself
+    #[arg(long, value_name = "CHAR")]
+    delimiter: Option<Delimiter>,
+    /// The decimal mark: . or ,
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<Decimal>,
+    /// The encoding of text that is not UTF-8, such as windows-1252
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<Encoding>,
+    /// The first row is data; the columns are V1, V2 and so on
+    #[arg(long)]
+    no_header: bool,
+    /// The first row names the columns, even if it looks like data
+    #[arg(long, conflicts_with = "no_header")]
+    header: bool,
+    /// Lines to pass over at the top
+    #[arg(long, value_name = "N")]
+    skip_rows: Option<usize>,
+    /// The sheet of a workbook, by name or by position from 1
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// Another word or number that stands for no value; may be repeated
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    missing: Vec<String>,
+    /// How to read 03/04/2020: dmy or mdy
+    #[arg(long, value_name = "ORDER")]
+    date_order: Option<DateOrder>,
+}
+
+impl Format {
+    /// Opens `paths` as one table, with a progress bar.
+    pub(crate) fn open(&self, paths: &[PathBuf], access: Access) -> Result<Table> {
+        self.open_with(
+            paths,
+            Options { access, progress: progress::reporter(), ..Options::default() },
+        )
+    }
+
+    /// Opens a table whose rows are answered on standard output, which a bar would garble.
+    pub(crate) fn open_to_answer(&self, paths: &[PathBuf], access: Access) -> Result<Table> {
+        let progress = progress::reporter().filter(|_| !io::stdout().is_terminal());
+        self.open_with(paths, Options { access, progress, ..Options::default() })
+    }
+
+    fn open_with(&self, paths: &[PathBuf], options: Options) -> Result<Table> {
+        let options = Options {
+            delimiter: self.delimiter,
+            decimal: self.decimal,
+            encoding: self.encoding,
+            header: (self.header || self.no_header).then_some(self.header),
+            skip_rows: self.skip_rows.unwrap_or(0),
+            sheet: self.sheet.clone(),
+            missing: self.missing.clone(),
+            date_order: self.date_order,
+            ..options
+        };
+        Ok(Table::open(paths, &options)?)
+    }
+}
+
+/// The prior, the noise and the weights.
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Model")]
+pub(crate) struct Assumptions {
+    /// auto needs no tuning, flat is least squares, ard prunes columns [default: auto]
+    #[arg(long, value_name = "NAME", value_parser = priors())]
+    prior: Option<PriorKind>,
+    /// The precision of a gaussian prior on every coefficient [default: tuned]
+    #[arg(long, value_name = "A", allow_hyphen_values = true)]
+    prior_precision: Option<f64>,
+    /// The means of a gaussian prior, in coefficient order, intercept first [default: 0]
+    #[arg(long, value_name = "M,M,...", value_delimiter = ',', allow_hyphen_values = true)]
+    #[arg(value_parser = |text: &str| text.trim().parse::<f64>())]
+    prior_mean: Option<Vec<f64>>,
+    /// The noise's known precision, 1/sd² [default: learned]
+    #[arg(long, value_name = "B", allow_hyphen_values = true, conflicts_with = "noise_sd")]
+    noise_precision: Option<f64>,
+    /// The noise's known standard deviation
+    #[arg(long, value_name = "S", allow_hyphen_values = true)]
+    noise_sd: Option<f64>,
+    /// A column of precision weights: a row's noise variance is divided by its weight
+    #[arg(long, value_name = "COL")]
+    weights: Option<String>,
+    /// A column that says how many times each row occurred
+    #[arg(long, value_name = "COL")]
+    counts: Option<String>,
+}
+
+fn priors() -> impl TypedValueParser<Value = PriorKind> {
+    PossibleValuesParser::new(["auto", "flat", "gaussian", "ard"]).try_map(|name| name.parse())
+}
+
+impl Assumptions {
+    pub(crate) fn settings<'a>(&self, backend: AnyBackend) -> Result<Settings<'a>> {
+        let settings = Settings {
+            prior: self.prior,
+            prior_precision: self.prior_precision,
+            prior_mean: self.prior_mean.clone(),
+            noise_precision: self.noise_precision,
+            noise_sd: self.noise_sd,
+            weights: self.weights.clone(),
+            counts: self.counts.clone(),
+            backend,
+            ..Settings::default()
+        };
+        settings.check().map(|()| settings)
+    }
+}
+
+/// How to print a model.
+#[derive(Debug, Args)]
+pub(crate) struct Printing {
+    /// Print JSON in place of the table
+    #[arg(long)]
+    json: bool,
+    /// The probability that each interval holds
+    #[arg(long, value_name = "L", default_value_t = 0.95, value_parser = level)]
+    level: f64,
+}
+
+impl Printing {
+    /// Prints the model's coefficients, and its notes to standard error.
+    pub(crate) fn print(&self, model: &Model) -> Result<()> {
+        let overview = model.overview(self.level)?;
+        output::print(if self.json { overview.to_json() } else { overview.to_string() })?;
+        overview.notes.iter().for_each(output::note);
+        Ok(())
+    }
+}
+
+/// Parses the value of `--level`.
+pub(crate) fn level(text: &str) -> Result<f64, &'static str> {
+    let level = text.parse().ok().filter(|&level| Level::new(level).is_ok());
+    level.ok_or("expected a number between 0 and 1, such as 0.95")
+}
+
+/// Reads a model file for `backend`.
+pub(crate) fn load(path: &Path, backend: AnyBackend) -> Result<Model> {
+    Ok(Model::load(path)?.with_backend(backend))
+}

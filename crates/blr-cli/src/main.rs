@@ -1,0 +1,44 @@
+//! The `blr` command: arguments and printing. The work is done in `blr-table`.
+
+mod commands;
+mod flags;
+mod output;
+mod progress;
+mod signals;
+
+use std::{io::ErrorKind, process::ExitCode};
+
+use blr_table::Error;
+use clap::{CommandFactory, Parser};
+
+/// Bayesian linear regression that needs no tuning
+#[derive(Debug, Parser)]
+#[command(name = "blr", version, max_term_width = 100, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+    #[command(flatten)]
+    machine: flags::Machine,
+}
+
+const EXAMPLES: &str = "Examples:
+  blr fit \"foodexp ~ income\" engel.csv -o model.json
+  blr predict model.json engel.csv --keep income
+
+Exit codes: 0 for success, 1 for bad data, 2 for bad usage.";
+
+fn main() -> ExitCode {
+    let Arguments { command, machine } = Arguments::parse();
+    signals::survive_file_size_limit();
+    let outcome =
+        machine.start_threads().and_then(|()| command.run(machine.backend, Arguments::command));
+    progress::clear();
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Error::Output(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            output::error(&error);
+            ExitCode::from(if error.is_usage() { 2 } else { 1 })
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Bringing the designs of two shards to the same features.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Design, Seen, Variable};
+use crate::{
+    error::{Error, Result, listed},
+    formula::literal,
+};
+
+impl Design {
+    /// Returns what makes names comparable: letter case is ignored, unless it tells columns apart.
+    pub(super) fn fold(&self) -> fn(&str) -> String {
+        let distinct = |fold: fn(&str) -> String| {
+            self.variables
+                .iter()
+                .map(|variable| fold(&variable.name))
+                .collect::<HashSet<_>>()
+                .len()
+        };
+        if distinct(str::to_lowercase) == distinct(str::to_owned) {
+            str::to_lowercase
+        } else {
+            str::to_owned
+        }
+    }
+
+    /// Returns the entries of `values` that belong to inputs of this design, under its names for them.
+    pub(super) fn by_own_names<T: Copy>(
+        &self,
+        values: &BTreeMap<String, T>,
+    ) -> BTreeMap<String, T> {
+        let fold = self.fold();
+        let values: HashMap<String, T> =
+            values.iter().map(|(name, value)| (fold(name), *value)).collect();
+        let entry = |(name, _): &(String, usize)| Some((name.clone(), *values.get(&fold(name))?));
+        self.layout.inputs.iter().filter_map(entry).collect()
+    }
+
+    /// Returns this design and `other`, each with its own anchor, on the levels of both and in
+    /// this one's order.
+    pub(crate) fn aligned(&self, other: &Self) -> Result<[Self; 2]> {
+        self.expect_same_model(other).map_err(Error::Unsuitable)?;
+        let fold = self.fold();
+        let key = |variable: &Variable| (fold(&variable.name), variable.seen.is_levels());
+        let theirs: HashMap<_, &Seen> =
+            other.variables.iter().map(|variable| (key(variable), &variable.seen)).collect();
+        let seen: Option<Vec<Seen>> =
+            self.variables.iter().map(|own| theirs.get(&key(own)).copied().cloned()).collect();
+        let seen = seen.ok_or_else(|| {
+            Error::Unsuitable("the models read different columns; fit them alike".to_owned())
+        })?;
+        let mut variables = self.variables.clone();
+        Self::observe(&mut variables, &seen, "the merged model")?;
+        let anchors = [self.anchor.clone(), self.by_own_names(&other.anchor)];
+        let [own, theirs] = anchors.map(|anchor| self.with(variables.clone(), anchor));
+        Ok([own?, theirs?])
+    }
+
+    fn expect_same_model(&self, other: &Self) -> Result<(), String> {
+        let fold = self.fold();
+        let (own, theirs) = (&self.layout.parts, &other.layout.parts);
+        if fold(&self.target_name()) != fold(&other.target_name()) {
+            let (own, theirs) = (self.target_name(), other.target_name());
+            return Err(format!("the targets differ, {own} and {theirs}; fit the same formula"));
+        }
+        let [own_terms, their_terms] = [&own.mean, &theirs.mean].map(|terms| {
+            let term = |product: &Vec<usize>| {
+                let factors = product.iter().map(|&id| fold(&terms.factors[id].to_string()));
+                Vec::from_iter(factors.collect::<BTreeSet<_>>()).join(":")
+            };
+            let intercept = terms.intercept.then(|| "(intercept)".to_owned());
+            terms.products.iter().map(term).chain(intercept).collect::<BTreeSet<_>>()
+        });
+        let odd: Vec<&str> =
+            own_terms.symmetric_difference(&their_terms).map(String::as_str).collect();
+        if !odd.is_empty() {
+            return Err(format!(
+                "only one of the models has {}; fit the same formula, with C() around each column \
+                 of categories",
+                listed(odd.into_iter())
+            ));
+        }
+        if self.weights().map(fold) != other.weights().map(fold)
+            || self.counts().map(fold) != other.counts().map(fold)
+        {
+            return Err(
+                "the rows are weighted differently; fit with the same --weights and --counts"
+                    .to_owned(),
+            );
+        }
+        let their_ranges = self.by_own_names(&other.ranges);
+        for (name, own) in &self.ranges {
+            if let Some(theirs) = their_ranges.get(name).filter(|theirs| *theirs != own) {
+                let [own, theirs] = [own, theirs].map(|range| range.map(literal).join(" to "));
+                return Err(format!(
+                    "the basis on {name} spans {own} in one model and {theirs} in the other; fit \
+                     the shards with --like and the first model, or give the term from= and to="
+                ));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,67 @@
+//! Finding a formula's names among a table's columns.
+
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+
+use super::Variable;
+use crate::{
+    error::listed,
+    formula::{Fault, Found, Names, nearest},
+    read::{Column, Kind, Problem, Table},
+};
+
+pub(super) struct TableNames<'a> {
+    table: &'a Table,
+    /// The variables of a model whose columns of categories are to be categories here too.
+    like: &'a [Variable],
+    /// The first spelling of each column, by its name in the table.
+    spellings: HashMap<&'a str, String>,
+    /// The columns that `.` leaves out.
+    reserved: HashSet<&'a str>,
+}
+
+impl<'a> TableNames<'a> {
+    pub(super) fn new(table: &'a Table, like: &'a [Variable]) -> Self {
+        Self { table, like, spellings: HashMap::default(), reserved: HashSet::default() }
+    }
+
+    /// Keeps the columns that have been named so far out of `.`.
+    pub(super) fn reserve(&mut self) {
+        self.reserved.extend(self.spellings.keys());
+    }
+
+    pub(super) fn spell(&mut self, column: &'a Column, name: &str) -> Found {
+        let name = self.spellings.entry(&column.name).or_insert_with(|| name.to_owned()).clone();
+        let mut alike = self.like.iter().filter(|variable| variable.name == name).peekable();
+        let were_levels = alike.peek().is_some() && alike.all(|like| like.seen.is_levels());
+        Found { is_text: column.kind == Kind::Text || were_levels, name }
+    }
+}
+
+impl Names for TableNames<'_> {
+    fn find(&mut self, name: &str, span: &Range<usize>) -> Result<Found, Fault> {
+        let error = match self.table.column(name) {
+            Ok(column) => return Ok(self.spell(column, name)),
+            Err(error) => error,
+        };
+        let message = if let Problem::UnknownColumn { columns, .. } = error.problem() {
+            let columns = columns.iter().map(String::as_str);
+            let advice = match nearest(name, columns.clone()) {
+                Some(near) => format!("did you mean {}?", listed([near].into_iter())),
+                None => format!("its columns are {}", listed(columns)),
+            };
+            format!("{} has no column {}; {advice}", self.table.name(), listed([name].into_iter()))
+        } else {
+            error.to_string()
+        };
+        Err(Fault { is_unknown_column: true, ..Fault::new(span, message) })
+    }
+
+    fn others(&mut self) -> Vec<Found> {
+        let is_other =
+            |column: &&Column| !column.incidental && !self.reserved.contains(column.name.as_str());
+        let others: Vec<&Column> = self.table.columns().iter().filter(is_other).collect();
+        others.into_iter().map(|column| self.spell(column, &column.name)).collect()
+    }
+}

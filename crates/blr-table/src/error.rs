@@ -1,0 +1,95 @@
+//! Why a table could not be fitted or predicted, or a model not be saved or loaded.
+
+use std::{io, path::PathBuf};
+
+use crate::{
+    formula::FormulaError,
+    read::{Place, ReadError},
+};
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call was refused. Its message names the place, the cause and the way out.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The formula is malformed, or names a column that is not there.
+    #[error(transparent)]
+    Formula(#[from] FormulaError),
+    /// A setting is out of range, or does not go with another.
+    #[error("{0}")]
+    Setting(String),
+    /// The table cannot be read.
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    /// A row was read, and cannot be used.
+    #[error("{place}: {reason}")]
+    Row {
+        /// The file and the line.
+        place: Box<Place>,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// The rows, or another model, do not suit this model.
+    #[error("{0}")]
+    Unsuitable(String),
+    /// The rows give no posterior.
+    #[error(transparent)]
+    Statistics(#[from] blr::Error),
+    /// The bytes are not a whole and consistent model of a known version.
+    #[error("{name} cannot be opened as a model: {reason}")]
+    BadModel {
+        /// The file's path.
+        name: String,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// A model file cannot be read or written.
+    #[error("cannot {action} {}: {error}", path.display())]
+    File {
+        /// What was being done to it.
+        action: &'static str,
+        /// The path as it was given.
+        path: PathBuf,
+        /// What the system said.
+        error: io::Error,
+    },
+    /// Results cannot be written.
+    #[error("cannot write the output: {0}")]
+    Output(io::Error),
+}
+
+impl Error {
+    /// Tells whether the call would have failed whatever the data.
+    pub fn is_usage(&self) -> bool {
+        match self {
+            Self::Formula(error) => !error.is_unknown_column(),
+            Self::Setting(_) => true,
+            _ => false,
+        }
+    }
+
+    pub(crate) fn row(place: Place, reason: impl Into<String>) -> Self {
+        Self::Row { place: Box::new(place), reason: reason.into() }
+    }
+}
+
+/// Returns users' text as it can safely be shown on a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// Returns some names for a message, quoted, and cut short if they are many.
+pub(crate) fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    const MOST: usize = 12;
+    let more = names.len().saturating_sub(MOST);
+    let quoted = |name: &str| format!("`{}`", printable(&name[..name.floor_char_boundary(80)]));
+    let shown = names.take(MOST).map(quoted).collect::<Vec<_>>().join(", ");
+    if more == 0 { shown } else { format!("{shown} and {more} more") }
+}
+
+/// Returns `1 row` or `2 rows`.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,209 @@
+//! Learning the rows of a table: a first fit, an update, or a merge.
+
+use std::collections::BTreeMap;
+
+use blr::{
+    Forgetting,
+    generic::{Online, Summary},
+};
+
+use super::{Model, Settings};
+use crate::{
+    design::{Block, Design, Plan, Seen, Tally, Variable},
+    error::{Error, Result, listed},
+    formula::Formula,
+    read::Table,
+};
+
+/// What a thread makes of a block.
+enum Prepared {
+    Summarised(Box<Summary<blr::AnyBackend>>),
+    Whole(Block),
+}
+
+impl Model {
+    /// Fits `formula` to the rows of `table`, in constant memory. Rows that lack a value are
+    /// skipped and counted. If the formula [needs ranges](Formula::needs_ranges), the table is
+    /// read twice.
+    ///
+    /// # Errors
+    ///
+    /// If the settings, the formula or a row are at fault, or the rows give no posterior.
+    pub fn fit(formula: &Formula, table: &Table, settings: &Settings<'_>) -> Result<Self> {
+        Self::fit_plan(settings.plan(formula), table, settings)
+    }
+
+    pub(super) fn fit_plan(plan: Plan<'_>, table: &Table, settings: &Settings<'_>) -> Result<Self> {
+        settings.check()?;
+        let mut model = Self::empty(Design::new(plan, table, true)?, settings);
+        let tally = model.learn(table)?;
+        if model.online.rows() == 0 {
+            return Err(model.design.no_rows(table, tally));
+        }
+        model.design.settle();
+        model.take_prior_mean(settings)?;
+        model.posterior()?;
+        Ok(model)
+    }
+
+    /// Returns the model of no rows, without its prior mean.
+    pub(super) fn empty(design: Design, settings: &Settings<'_>) -> Self {
+        let prior = settings.prior_with(design.has_intercept(), None);
+        let online = Online::from_summary(Summary::for_basis(design.basis()), prior);
+        Self::assemble(design, online, settings.backend)
+    }
+
+    pub(super) fn take_prior_mean(&mut self, settings: &Settings<'_>) -> Result<()> {
+        let Some(mean) = &settings.prior_mean else { return Ok(()) };
+        let names = self.coefficient_names();
+        if mean.len() != names.len() {
+            return Err(Error::Setting(format!(
+                "the prior mean needs {} numbers and has {}; give one for each of {}",
+                names.len(),
+                mean.len(),
+                listed(names.iter().map(String::as_str))
+            )));
+        }
+        let prior = settings.prior_with(self.design.has_intercept(), Some(mean));
+        self.online = Online::from_summary(self.online.summary()?.into_owned(), prior);
+        Ok(())
+    }
+
+    /// Adds the rows of `table`, which may bring new levels, and returns how many there were.
+    ///
+    /// # Errors
+    ///
+    /// If a row is at fault, or the model had a posterior and would then have none.
+    pub fn update(&mut self, table: &Table) -> Result<Tally> {
+        let mut updated = self.clone();
+        let tally = updated.learn(table)?;
+        if let Err(error) = updated.posterior()
+            && self.posterior().is_ok()
+        {
+            return Err(error);
+        }
+        *self = updated;
+        Ok(tally)
+    }
+
+    /// Adds the rows of a model that was fitted alike on other rows. The prior counts once.
+    ///
+    /// # Errors
+    ///
+    /// If the two differ in their terms, ranges, weights or priors, or either forgets.
+    pub fn merge(&mut self, other: &Self) -> Result<()> {
+        let [own, theirs] = self.design.aligned(&other.design)?;
+        let (mut merged, mut added) = (self.clone(), other.clone());
+        merged.redesign(own)?;
+        added.redesign(theirs)?;
+        if merged.online.rows() == 0 {
+            merged.redesign(added.design)?;
+        }
+        merged.online.merge(&added.online)?;
+        merged.tally.add(other.tally);
+        *self = merged;
+        Ok(())
+    }
+
+    fn learn(&mut self, table: &Table) -> Result<Tally> {
+        self.posterior.take();
+        let (start, backend) = (self.design.clone(), self.backend);
+        // Where no row can change the features, the thread that parsed a block also summarises it.
+        let is_fixed = !start.has_categories()
+            && !self.needs_anchor()
+            && self.online.forgetting() == Forgetting::Never;
+        let prepare = |block: Block| {
+            let seen = block.seen();
+            if !is_fixed || block.rows() < 4 * start.basis().width() {
+                return Ok((seen, Prepared::Whole(block)));
+            }
+            let mut summary =
+                Summary::<blr::AnyBackend>::for_basis(start.basis()).with_backend(backend);
+            summary
+                .add_weighted_rows(&start.basis().of(&block), block.targets(), block.weights())
+                .map_err(|error| start.located(error, &block))?;
+            Ok((seen, Prepared::Summarised(Box::new(summary))))
+        };
+
+        let (mut variables, mut waiting, mut rows) = (start.variables().to_vec(), Vec::new(), 0);
+        let tally = start.walk_uncoded(table, prepare, |(seen, prepared): (Vec<Seen>, _)| {
+            Design::observe(&mut variables, &seen, table.name())?;
+            match prepared {
+                Prepared::Summarised(summary) => {
+                    self.online
+                        .merge(&Online::from_summary(*summary, self.online.prior().clone()))?;
+                }
+                Prepared::Whole(block) => {
+                    rows += block.rows();
+                    waiting.push(block);
+                }
+            }
+            if rows >= self.design.rows_to_gather() {
+                rows = 0;
+                self.learn_blocks(&variables, std::mem::take(&mut waiting))?;
+            }
+            Ok(())
+        })?;
+        self.learn_blocks(&variables, waiting)?;
+        self.tally.add(tally);
+        Ok(tally)
+    }
+
+    /// Learns `blocks` as one. `variables` have already seen them.
+    fn learn_blocks(&mut self, variables: &[Variable], mut blocks: Vec<Block>) -> Result<()> {
+        self.make_room(variables, &blocks)?;
+        blocks.iter_mut().try_for_each(|block| block.recode(variables))?;
+        let Some(block) = Block::joined(blocks) else { return Ok(()) };
+        self.online
+            .learn_rows(&self.design.basis().of(&block), block.targets(), block.weights())
+            .map_err(|error| self.design.located(error, &block))
+    }
+
+    /// Tells whether the next rows are the first, and products are to be taken about them. A window
+    /// has no anchor, since that row would leave a trace after it has left.
+    pub(super) fn needs_anchor(&self) -> bool {
+        self.online.rows() == 0
+            && self.design.has_products()
+            && self.online.prior().ignores_origins()
+            && !matches!(self.online.forgetting(), Forgetting::Window(_))
+    }
+
+    /// Takes on `variables` with any new levels, and an anchor from `coming` if one is needed.
+    pub(super) fn make_room(&mut self, variables: &[Variable], coming: &[Block]) -> Result<()> {
+        let levels = |variables: &[Variable]| -> usize {
+            variables.iter().map(|variable| variable.seen.levels().len()).sum()
+        };
+        let anchor: BTreeMap<String, f64> = if self.needs_anchor() {
+            self.design.typical_row(coming)
+        } else if levels(variables) > levels(self.design.variables()) {
+            self.design.anchor().clone()
+        } else {
+            self.design.variables_mut().clone_from_slice(variables);
+            return Ok(());
+        };
+        self.redesign(self.design.with(variables.to_vec(), anchor)?)
+    }
+
+    /// Moves to a design with the same terms and more levels.
+    fn redesign(&mut self, design: Design) -> Result<()> {
+        let (features, terms) = (design.features_in(&self.design), design.basis().terms());
+        let is_same = features.iter().copied().eq((0..self.online.features()).map(Some))
+            && terms == self.design.basis().terms();
+        if !is_same {
+            self.online =
+                self.online.select(&features, Some(terms)).map_err(|error| {
+                    match error {
+                blr::Error::WrongLength { .. } => Error::Unsuitable(
+                    "the rows bring a new level, for which the prior mean has no number; fit all \
+                     the rows together, with a mean for each coefficient"
+                        .to_owned(),
+                ),
+                error => error.into(),
+            }
+                })?;
+        }
+        self.design = design;
+        self.posterior.take();
+        Ok(())
+    }
+}

@@ -1,0 +1,99 @@
+//! A fitted model of a table, with a file for each thing that can be done with it.
+
+mod check;
+mod compare;
+mod file;
+mod learn;
+mod overview;
+mod predict;
+mod sample;
+mod saved;
+mod settings;
+mod stream;
+mod text;
+
+use std::sync::OnceLock;
+
+use blr::{
+    AnyBackend, Level,
+    generic::{Online, Posterior},
+};
+pub use check::{Check, Coverage, Method};
+pub use compare::{Comparison, Ranked};
+pub use file::ModelFile;
+pub use overview::{Estimate, Overview, Role, RunningScores};
+pub use predict::{Forecasts, PREDICTION_COLUMNS};
+pub use sample::Sampling;
+pub use saved::FORMAT_VERSION;
+pub use settings::{PriorKind, Settings};
+pub use stream::{STREAM_COLUMNS, Streaming, Watch};
+
+use crate::{
+    design::{Design, Tally},
+    error::{Error, Result},
+};
+
+/// A [`Design`], a prior and the summary of the rows learned so far. A call that fails leaves it
+/// as it was, except that a stream keeps the rows before a bad one.
+#[derive(Clone, Debug)]
+pub struct Model {
+    design: Design,
+    online: Online<AnyBackend>,
+    backend: AnyBackend,
+    tally: Tally,
+    /// Worked out when it is first needed, and dropped when a row is learned.
+    posterior: OnceLock<blr::Result<Posterior<AnyBackend>>>,
+}
+
+impl Model {
+    fn assemble(design: Design, online: Online<AnyBackend>, backend: AnyBackend) -> Self {
+        let online = online.with_backend(backend);
+        Self { design, online, backend, tally: Tally::default(), posterior: OnceLock::new() }
+    }
+
+    /// Returns the same model, to be worked on by another backend.
+    #[must_use]
+    pub fn with_backend(self, backend: AnyBackend) -> Self {
+        Self {
+            backend,
+            online: self.online.with_backend(backend),
+            posterior: OnceLock::new(),
+            ..self
+        }
+    }
+
+    /// Returns how rows become features.
+    pub fn design(&self) -> &Design {
+        &self.design
+    }
+
+    /// Returns the prior, the summary, the way of forgetting and a stream's running scores.
+    pub fn online(&self) -> &Online<AnyBackend> {
+        &self.online
+    }
+
+    /// Returns how many rows of input the model has taken, over all its fits, updates and streams.
+    pub fn tally(&self) -> Tally {
+        self.tally
+    }
+
+    /// Returns the posterior, over the features of the design's basis.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Statistics`] if the rows give none, as when a stream has only just begun.
+    pub fn posterior(&self) -> Result<&Posterior<AnyBackend>> {
+        let posterior = self.posterior.get_or_init(|| self.online.posterior());
+        posterior.as_ref().map_err(|error| self.design.named(error.clone()))
+    }
+
+    /// Returns the name of each coefficient of the posterior.
+    pub fn coefficient_names(&self) -> Vec<String> {
+        let intercept = self.design.has_intercept().then(|| "(intercept)".to_owned());
+        intercept.into_iter().chain(self.design.feature_names()).collect()
+    }
+}
+
+fn checked_level(level: f64) -> Result<Level> {
+    Level::new(level).map_err(|error| Error::Setting(error.to_string()))
+}

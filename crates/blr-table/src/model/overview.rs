@@ -1,0 +1,267 @@
+//! What `fit` and `show` report: the coefficients and the figures of a fit, as data and as text.
+
+use std::fmt;
+
+use blr::{Backend, Coefficient, Forgetting, Level, Scores, Status, Tuning};
+use serde::Serialize;
+
+use super::{
+    Model, checked_level,
+    text::{self, percent, resolved, significant, trimmed},
+};
+use crate::error::{Result, counted, listed, printable};
+
+/// The report of a fit. It prints as a table, and its fields are the keys of its JSON.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Overview {
+    /// The formula as it was given.
+    pub formula: String,
+    /// The prior's name.
+    pub prior: &'static str,
+    /// The backend that worked this out.
+    pub backend: &'static str,
+    /// The rows that were learned, forgotten or not.
+    pub rows: u64,
+    /// The rows that lacked a value.
+    pub skipped_rows: u64,
+    /// In the formula's order, without those that `flat` measures the others against. There are
+    /// none while a stream has too few rows for a posterior.
+    pub coefficients: Vec<Estimate>,
+    /// σ.
+    pub noise_sd: Option<f64>,
+    /// ν, or `None` for a Gaussian posterior.
+    pub dof: Option<f64>,
+    /// ln p(y), where the prior has one.
+    pub log_evidence: Option<f64>,
+    /// The probability that each interval holds.
+    pub level: f64,
+    /// All the rows of input that the model has taken, learned or not.
+    pub rows_taken: u64,
+    /// A stream's half-life, in rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub half_life: Option<f64>,
+    /// A stream's window, in rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub window: Option<usize>,
+    /// How well a stream predicted each row before it learned it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scores: Option<RunningScores>,
+    /// What the reader should know, in plain words. They are not part of the printed table.
+    pub notes: Vec<String>,
+}
+
+/// One coefficient.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// Such as `(intercept)`, `x` or `region[north]:x`.
+    pub name: String,
+    /// The posterior mean.
+    pub mean: f64,
+    /// The scale of its distribution: under `flat`, the classical standard error.
+    pub scale: f64,
+    /// The standard deviation, where it is finite.
+    pub sd: Option<f64>,
+    /// The lower end of the credible interval, unless the coefficient is held at zero.
+    pub lower: Option<f64>,
+    /// The upper end.
+    pub upper: Option<f64>,
+    /// Whether it was estimated.
+    pub status: Role,
+}
+
+/// Whether a coefficient was estimated, or why it is exactly zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// It was estimated.
+    Fitted,
+    /// Its term does not vary, or not apart from the lower-order terms that it contains.
+    LeftOut,
+    /// The `ard` prior found that it does not earn its place.
+    Pruned,
+}
+
+/// The scores of a stream's predictions.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RunningScores {
+    /// The rows that were scored, with their counts.
+    pub rows: f64,
+    /// The probability that each interval was to hold.
+    pub level: f64,
+    /// The share of rows that fell inside theirs.
+    pub coverage: f64,
+    /// The mean squared error.
+    pub mse: f64,
+    /// The mean log density of a row. Higher is better.
+    pub log_density: f64,
+}
+
+impl RunningScores {
+    /// Returns the figures of `scores`, or `None` before any row is scored.
+    pub fn of(scores: &Scores) -> Option<Self> {
+        Some(Self {
+            rows: scores.count(),
+            level: scores.level(),
+            coverage: scores.coverage()?,
+            mse: scores.mean_squared_error()?,
+            log_density: scores.log_density()?,
+        })
+    }
+}
+
+impl Model {
+    /// Returns the report of the fit, with intervals that hold `level` of the probability.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Setting`](crate::Error::Setting) unless `level` is between 0 and 1.
+    pub fn overview(&self, level: f64) -> Result<Overview> {
+        let (mut intervals, posterior) = (checked_level(level)?, self.posterior());
+        let mut notes = Vec::from_iter(self.tally.note());
+        let mut coefficients = Vec::new();
+        match &posterior {
+            Ok(posterior) => {
+                let named = self.coefficient_names().into_iter().zip(posterior.coefficients());
+                coefficients.extend(
+                    named.filter_map(|(name, found)| Estimate::of(name, found, &mut intervals)),
+                );
+                notes.extend(self.prior_notes(posterior.tuning(), &coefficients));
+            }
+            Err(error) => notes.push(format!("the model has no posterior yet: {error}")),
+        }
+        let (posterior, forgetting) = (posterior.ok(), self.online.forgetting());
+        Ok(Overview {
+            formula: self.design.formula().to_string(),
+            prior: self.online.prior().name(),
+            backend: self.backend.name(),
+            rows: self.online.rows(),
+            skipped_rows: self.tally.skipped,
+            coefficients,
+            noise_sd: posterior.map(|posterior| posterior.noise_sd()),
+            dof: posterior.map(|posterior| posterior.dof()).filter(|dof| dof.is_finite()),
+            log_evidence: posterior.and_then(|posterior| posterior.log_evidence()),
+            level,
+            rows_taken: self.tally.taken,
+            half_life: if let Forgetting::HalfLife(rows) = forgetting { Some(rows) } else { None },
+            window: if let Forgetting::Window(rows) = forgetting { Some(rows) } else { None },
+            scores: RunningScores::of(self.online.scores()),
+            notes,
+        })
+    }
+
+    fn prior_notes(&self, tuning: Tuning, coefficients: &[Estimate]) -> Vec<String> {
+        let left_out = coefficients.iter().filter(|estimate| estimate.status == Role::LeftOut);
+        let left_out: Vec<&str> = left_out.map(|estimate| estimate.name.as_str()).collect();
+        let left_out = (!left_out.is_empty()).then(|| {
+            format!("left out, for not varying on their own: {}", listed(left_out.into_iter()))
+        });
+        let tuned = match tuning {
+            Tuning::Shrinkage { .. } if self.online.prior().name() == "ard" => {
+                Some("the data do not single out columns, so this is the `auto` fit")
+            }
+            Tuning::Precisions { prior_precision: Some(f64::INFINITY), .. } => {
+                Some("the data give no reason to leave the prior mean")
+            }
+            _ => None,
+        };
+        left_out.into_iter().chain(tuned.map(str::to_owned)).collect()
+    }
+}
+
+impl Estimate {
+    fn of(name: String, coefficient: Coefficient, level: &mut Level) -> Option<Self> {
+        let status = match coefficient.status {
+            Status::Fitted => Role::Fitted,
+            Status::LeftOut => Role::LeftOut,
+            Status::Pruned => Role::Pruned,
+            Status::Reference => return None,
+        };
+        let distribution = coefficient.distribution;
+        let interval = (status == Role::Fitted).then(|| level.interval(&distribution));
+        Some(Self {
+            name,
+            mean: distribution.mean(),
+            scale: distribution.scale(),
+            sd: Some(distribution.sd()).filter(|sd| sd.is_finite()),
+            lower: interval.map(|interval| interval.lower),
+            upper: interval.map(|interval| interval.upper),
+            status,
+        })
+    }
+
+    fn cells(&self) -> Vec<String> {
+        let number = |value: Option<f64>| value.map_or(String::new(), |x| resolved(x, self.scale));
+        let sd = match self.status {
+            Role::Fitted => self.sd.map_or("inf".to_owned(), |sd| significant(sd, 3)),
+            Role::LeftOut => "left out".to_owned(),
+            Role::Pruned => "pruned".to_owned(),
+        };
+        vec![self.name.clone(), number(Some(self.mean)), sd, number(self.lower), number(self.upper)]
+    }
+}
+
+impl Overview {
+    /// Returns the report as JSON, whose numbers read back exactly.
+    pub fn to_json(&self) -> String {
+        text::json(self)
+    }
+
+    /// Returns the table of coefficients as rounded text, its header first.
+    pub fn cells(&self) -> Vec<Vec<String>> {
+        let [lower, upper] = [-0.5, 0.5].map(|side| percent(0.5 + side * self.level));
+        let header = vec![String::new(), "mean".to_owned(), "sd".to_owned(), lower, upper];
+        std::iter::once(header).chain(self.coefficients.iter().map(Estimate::cells)).collect()
+    }
+
+    /// Returns what was fitted, such as `544 rows, auto prior`.
+    pub fn heading(&self) -> String {
+        let taken =
+            (self.rows_taken != self.rows).then(|| format!(" of {} taken", self.rows_taken));
+        let parts = [
+            Some(counted(self.rows, "row") + &taken.unwrap_or_default()),
+            Some(format!("{} prior", self.prior)),
+            self.half_life.map(|rows| format!("half-life {rows}")),
+            self.window.map(|rows| format!("window {rows}")),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+
+    /// Returns the noise, the degrees of freedom and the evidence, as one line.
+    pub fn figures(&self) -> String {
+        let parts = [
+            self.noise_sd.map(|sd| format!("noise sd {}", significant(sd, 4))),
+            self.dof.map(|dof| format!("{} degrees of freedom", trimmed(dof, 1))),
+            self.log_evidence.map(|evidence| format!("log evidence {}", resolved(evidence, 0.1))),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl fmt::Display for Overview {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}\n{}", printable(&self.formula), self.heading())?;
+        if !self.coefficients.is_empty() {
+            out.write_str("\n\n")?;
+            text::write_table(out, &self.cells())?;
+            write!(out, "\n{}", self.figures())?;
+        }
+        self.scores.map_or(Ok(()), |scores| write!(out, "\n{scores}"))
+    }
+}
+
+impl fmt::Display for RunningScores {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            out,
+            "{} predictions: log density {} per row, mse {}, {:.1}% inside the {} interval",
+            trimmed(self.rows, 1),
+            resolved(self.log_density, 0.01),
+            significant(self.mse, 4),
+            100.0 * self.coverage,
+            percent(self.level)
+        )
+    }
+}

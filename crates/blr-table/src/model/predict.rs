@@ -1,0 +1,151 @@
+//! Predicting each row of a table.
+
+use std::io::Write;
+
+use blr::{Level, Predictions, Predictive};
+
+use super::{Model, checked_level};
+use crate::{
+    design::{Block, Purpose, Reader, Sifted, Tally},
+    error::{Error, Result},
+    read::Table,
+    write::CsvWriter,
+};
+
+/// What is predicted of a row: four figures of a new observation, then three of the curve.
+pub const PREDICTION_COLUMNS: [&str; 7] =
+    ["mean", "sd", "lower", "upper", "mean_sd", "mean_lower", "mean_upper"];
+
+/// A column for each of [`PREDICTION_COLUMNS`], with a value for each row of a table. All are NaN
+/// in a row that lacks an input, and a standard deviation is infinite at two degrees of freedom or fewer.
+pub type Forecasts = [Vec<f64>; 7];
+
+impl Model {
+    /// Predicts the rows of a block, with their precision weights if it has them.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Row`] for a value or a weight out of range, and as [`Model::posterior`].
+    pub fn predict_block(&self, block: &Block) -> Result<Predictions> {
+        self.posterior()?
+            .predict_weighted(&self.design.basis().of(block), block.weights().precisions)
+            .map_err(|error| self.design.located(error, block))
+    }
+
+    /// Predicts each row of `table`, which needs no target, with intervals that hold `level`.
+    ///
+    /// # Errors
+    ///
+    /// If a column is not there, or a row is at fault, as one with an unknown level is.
+    pub fn predict(&self, table: &Table, level: f64) -> Result<Forecasts> {
+        let (level, mut forecasts) = (checked_level(level)?, Forecasts::default());
+        self.walk_predictors(
+            table,
+            &[],
+            |sifted| Ok(self.figures(&sifted, level.clone())?.collect()),
+            |rows: Vec<[f64; 7]>| {
+                for (index, column) in forecasts.iter_mut().enumerate() {
+                    column.extend(rows.iter().map(|row| row[index]));
+                }
+                Ok(())
+            },
+        )?;
+        Ok(forecasts)
+    }
+
+    /// Writes [`Model::predict`] as CSV in constant memory, behind the columns named in `keep`.
+    /// Returns how many rows there were, and how many of them were left empty.
+    ///
+    /// # Errors
+    ///
+    /// As [`Model::predict`], and [`Error::Output`].
+    pub fn write_predictions(
+        &self,
+        table: &Table,
+        keep: &[String],
+        level: f64,
+        out: &mut dyn Write,
+    ) -> Result<Tally> {
+        let level = checked_level(level)?;
+        let mut out = Headed::new(out, keep.iter().map(String::as_str).chain(PREDICTION_COLUMNS));
+        let format = |sifted: Sifted| {
+            let mut csv = CsvWriter::with_capacity(sifted.used.len() * (7 + keep.len()));
+            for (row, figures) in self.figures(&sifted, level.clone())?.enumerate() {
+                sifted.copied.iter().fold(&mut csv, |csv, cells| csv.text(cells.get(row)));
+                figures.into_iter().fold(&mut csv, CsvWriter::number).end_row();
+            }
+            Ok(csv)
+        };
+        let tally = self.walk_predictors(table, keep, format, |csv| out.write(csv.as_bytes()))?;
+        out.finish().map(|()| tally)
+    }
+
+    /// Reads the predictors of every row, and the cells of the columns in `copy`.
+    pub(super) fn walk_predictors<T: Send>(
+        &self,
+        table: &Table,
+        copy: &[String],
+        map: impl Fn(Sifted) -> Result<T> + Sync,
+        mut consume: impl FnMut(T) -> Result<()>,
+    ) -> Result<Tally> {
+        // Before the pool starts: its threads must not wait on each other for the posterior.
+        self.posterior()?;
+        let reader = Reader::new(&self.design, table, Purpose::Predict, copy);
+        let mut tally = Tally::default();
+        table.read(
+            &reader.requests,
+            |batch| {
+                let mut sifted = reader.sift(batch);
+                sifted.block.recode(self.design.variables())?;
+                let sifted = sifted.whole()?;
+                Ok((Tally::of(&sifted), map(sifted)?))
+            },
+            |(rows, mapped)| {
+                tally.add(rows);
+                consume(mapped)
+            },
+        )?;
+        Ok(tally)
+    }
+
+    fn figures(&self, sifted: &Sifted, mut level: Level) -> Result<impl Iterator<Item = [f64; 7]>> {
+        let (predictions, mut next) = (self.predict_block(&sifted.block)?, 0..);
+        Ok(sifted.used.iter().map(move |&used| {
+            let prediction = used.then(|| predictions.get(next.next()?)).flatten();
+            prediction.map_or([f64::NAN; 7], |prediction| figures(&prediction, &mut level))
+        }))
+    }
+}
+
+fn figures(prediction: &Predictive, level: &mut Level) -> [f64; 7] {
+    let (observation, curve) = (prediction.observation(), prediction.curve());
+    let (wide, narrow) = (level.interval(&observation), level.interval(&curve));
+    [curve.mean(), observation.sd(), wide.lower, wide.upper, curve.sd(), narrow.lower, narrow.upper]
+}
+
+/// An output whose header waits for the first rows, so that an early error leaves it empty.
+pub(super) struct Headed<'a> {
+    out: &'a mut dyn Write,
+    header: Vec<u8>,
+}
+
+impl<'a> Headed<'a> {
+    pub(super) fn new(
+        out: &'a mut dyn Write,
+        names: impl Iterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        let mut header = CsvWriter::new();
+        header.header(names);
+        Self { out, header: header.into_bytes() }
+    }
+
+    pub(super) fn write(&mut self, rows: &[u8]) -> Result<()> {
+        let header = std::mem::take(&mut self.header);
+        self.out.write_all(&header).and_then(|()| self.out.write_all(rows)).map_err(Error::Output)
+    }
+
+    pub(super) fn finish(mut self) -> Result<()> {
+        self.write(&[])?;
+        self.out.flush().map_err(Error::Output)
+    }
+}

@@ -1,0 +1,108 @@
+//! Predicting each row of a table as it arrives, and then learning it.
+
+mod answers;
+mod rows;
+mod session;
+
+pub use answers::STREAM_COLUMNS;
+use blr::Forgetting;
+pub use session::Watch;
+
+use super::{Model, Settings, checked_level};
+use crate::{
+    design::Design,
+    error::{Error, Result, printable},
+    formula::Formula,
+    read::Table,
+};
+
+/// What can be said of a stream beside its [`Settings`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Streaming {
+    /// How old rows are forgotten. A new stream's default is never.
+    pub forgetting: Option<Forgetting>,
+    /// The probability that each interval holds. A new stream's default is 0.95.
+    pub level: Option<f64>,
+}
+
+impl Model {
+    /// Returns the model of no rows, for [`Model::stream`]. Only the columns of `table` are looked at.
+    ///
+    /// # Errors
+    ///
+    /// If the settings or the formula are at fault, as one that leaves a range to the data is.
+    pub fn start_stream(
+        formula: &Formula,
+        table: &Table,
+        settings: &Settings<'_>,
+        streaming: Streaming,
+    ) -> Result<Self> {
+        settings.check()?;
+        let mut model = Self::empty(Design::new(settings.plan(formula), table, false)?, settings);
+        if settings.prior_mean.is_some() && model.design.has_categories() {
+            return Err(Error::Setting(
+                "a prior mean needs a number for each level, which a new stream does not know; fit \
+                 the first rows with `blr fit -o`, and pass that model to --state"
+                    .to_owned(),
+            ));
+        }
+        model.take_prior_mean(settings)?;
+        let online = match streaming.forgetting {
+            Some(Forgetting::HalfLife(rows)) => model.online.half_life(rows),
+            Some(Forgetting::Window(rows)) => model.online.window(rows),
+            Some(Forgetting::Never) | None => Ok(model.online),
+        };
+        model.online = online.map_err(|error| Error::Setting(error.to_string()))?;
+        model.at_level(streaming.level)
+    }
+
+    /// Returns a saved model, ready to go on. Settings that are not given are the model's own, and
+    /// another level starts the running scores anew.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsuitable`] if the formula, or a setting that is given, is not the model's.
+    pub fn resume_stream(
+        self,
+        formula: &Formula,
+        settings: &Settings<'_>,
+        streaming: Streaming,
+    ) -> Result<Self> {
+        settings.check()?;
+        let (design, online) = (&self.design, &self.online);
+        let prior = settings.prior_with(design.has_intercept(), settings.prior_mean.as_deref());
+        let differs = |given: &Option<String>, own: Option<&str>| {
+            given
+                .as_ref()
+                .is_some_and(|given| Some(given.to_lowercase()) != own.map(str::to_lowercase))
+        };
+        let own = if formula != design.formula() {
+            format!("the formula {}", printable(&design.formula().to_string()))
+        } else if settings.states_prior() && prior != *online.prior() {
+            format!("another prior or noise setting (its prior is `{}`)", online.prior().name())
+        } else if differs(&settings.weights, design.weights())
+            || differs(&settings.counts, design.counts())
+        {
+            "other --weights or --counts".to_owned()
+        } else if streaming.forgetting.is_some_and(|given| given != online.forgetting()) {
+            match online.forgetting() {
+                Forgetting::Never => "no half-life and no window".to_owned(),
+                Forgetting::HalfLife(rows) => format!("--half-life {rows}"),
+                Forgetting::Window(rows) => format!("--window {rows}"),
+            }
+        } else {
+            return self.with_backend(settings.backend).at_level(streaming.level);
+        };
+        Err(Error::Unsuitable(format!(
+            "the state does not match: it was started with {own}; go on with the same, or pass \
+             another file to --state"
+        )))
+    }
+
+    fn at_level(mut self, level: Option<f64>) -> Result<Self> {
+        if let Some(level) = level.filter(|&level| level != self.online.scores().level()) {
+            self.online = self.online.level(checked_level(level)?.value())?;
+        }
+        Ok(self)
+    }
+}
