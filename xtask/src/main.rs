@@ -2,12 +2,14 @@
 
 mod accuracy;
 mod bench;
+mod dist;
 mod features;
 mod lint;
 mod openblas;
 mod process;
 mod python;
 mod soak;
+mod race;
 mod test;
 mod venv;
 
@@ -25,6 +27,8 @@ const TASKS: &[Task] = &[
     ("accuracy", "FOLDER", "Count the correct digits on certified problems", accuracy::run),
     ("lint", "", "Check formatting, lints and types, in Rust and Python", lint::run),
     ("bench", "[filter]", "Time the backends side by side", bench::run),
+    ("race", "[parts]", "Time every job beside its peer", race::run),
+    ("dist", "", "Make the command's archive and the Python wheel", dist::run),
 ];
 
 fn main() -> ExitCode {

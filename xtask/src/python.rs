@@ -32,13 +32,21 @@ pub(crate) fn run(arguments: &[String]) -> Result {
     cargo("build --workspace --all-features --lib --bins --tests").run()?;
     venv.module("pytest")
         .args(arguments)
-        .env("PYTHONPATH", assemble()?)
+        .env("PYTHONPATH", assemble("debug")?)
         .env("BLR_COMMAND", target_folder("debug")?.join(format!("blr{EXE_SUFFIX}")))
         .run()
 }
 
-/// Puts the Python source beside the compiled module, and returns the folder to import them from.
-fn assemble() -> Result<PathBuf> {
+/// Returns some of the tests' packages, at the same versions.
+pub(crate) fn pinned(names: &[&str]) -> Vec<&'static str> {
+    PACKAGES
+        .into_iter()
+        .filter(|package| package.split_once("==").is_some_and(|(name, _)| names.contains(&name)))
+        .collect()
+}
+
+/// Puts the Python source beside the module that `profile` built, and returns the folder to import them from.
+pub(crate) fn assemble(profile: &str) -> Result<PathBuf> {
     fs::remove_dir_all(target_folder("python")?)?;
     let package = target_folder("python/blr")?;
     for entry in fs::read_dir(root().join("crates/blr-python/python/blr"))? {
@@ -47,7 +55,7 @@ fn assemble() -> Result<PathBuf> {
             fs::copy(entry.path(), package.join(entry.file_name()))?;
         }
     }
-    let built = target_folder("debug")?.join(format!("{DLL_PREFIX}blr_python{DLL_SUFFIX}"));
+    let built = target_folder(profile)?.join(format!("{DLL_PREFIX}blr_python{DLL_SUFFIX}"));
     fs::copy(built, package.join(if cfg!(windows) { "_native.pyd" } else { "_native.abi3.so" }))?;
     target_folder("python")
 }
