@@ -4,4 +4,5 @@
 mod backends;
 
 mod conformance;
+mod fast_path;
 mod statistics;

@@ -8,8 +8,8 @@ mod lint;
 mod openblas;
 mod process;
 mod python;
-mod soak;
 mod race;
+mod soak;
 mod test;
 mod venv;
 

@@ -101,25 +101,31 @@ pub(crate) fn sum_rows(
     const TILE: usize = 24;
     vectorized(
         #[inline(always)]
-        || {
+        move || {
+            let (values, stride) = (block.values(), block.stride());
             let (tiles, rest) = out.as_chunks_mut::<TILE>();
             for (tile, out) in tiles.iter_mut().enumerate() {
                 let mut sums = [0.0; TILE];
                 for j in 0..block.columns() {
-                    let values = &block.values()[j * block.stride() + tile * TILE..][..TILE];
+                    let values = &values[j * stride + tile * TILE..][..TILE];
                     for at in 0..TILE {
                         sums[at] += term(j, values[at]);
                     }
                 }
-                for at in 0..TILE {
-                    out[at] = finish(sums[at]);
-                }
+                *out = sums;
             }
             for (out, row) in rest.iter_mut().zip(tiles.len() * TILE..) {
-                *out = finish(
-                    (0..block.columns()).fold(0.0, |sum, j| sum + term(j, block.get(row, j))),
-                );
+                *out = (0..block.columns()).fold(0.0, |sum, j| sum + term(j, block.get(row, j)));
             }
+            finish_all(out, &finish);
         },
     );
+}
+
+/// As an argument `out` is known to alias nothing that `finish` reads, which lets the loop vectorise.
+#[inline(always)]
+fn finish_all(out: &mut [f64], finish: &impl Fn(f64) -> f64) {
+    for out in out {
+        *out = finish(*out);
+    }
 }
