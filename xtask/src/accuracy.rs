@@ -1,7 +1,7 @@
 //! `cargo xtask accuracy FOLDER`: the correct digits on NIST's problems and on real data.
 
 use crate::openblas;
-use crate::process::{Result, Run, cargo};
+use crate::process::{Result, Run, cargo, command, target_folder};
 
 pub(crate) fn run(arguments: &[String]) -> Result {
     let [folder] = arguments else {
@@ -11,5 +11,7 @@ pub(crate) fn run(arguments: &[String]) -> Result {
     };
     let folder = std::path::absolute(folder)?;
     openblas::ensure()?;
-    cargo("run --quiet --package blr-tests --example accuracy --").arg(folder).run()
+    // With the features of `cargo xtask test`, the two share one build.
+    cargo("build --workspace --all-features --example accuracy").run()?;
+    command(target_folder("debug/examples")?.join("accuracy")).arg(folder).run()
 }

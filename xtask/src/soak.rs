@@ -6,5 +6,6 @@ use crate::process::{Result, Run, cargo};
 /// Passes its arguments on to the tests.
 pub(crate) fn run(arguments: &[String]) -> Result {
     openblas::ensure()?;
-    cargo("test --package blr-tests --test suite -- --ignored").args(arguments).run()
+    // With the features of `cargo xtask test`, the two share one build.
+    cargo("test --workspace --all-features --test suite -- --ignored").args(arguments).run()
 }

@@ -49,7 +49,7 @@ fn auto_covers() {
 
 #[test]
 fn ard_covers() {
-    let settings = [(15, 3, 1), (30, 20, 3), (30, 20, 20), (100, 50, 5)];
+    let settings = [(15, 3, 1), (10, 20, 3), (30, 20, 3), (30, 20, 20), (100, 50, 5)];
     assert_coverage(&Prior::ard(), &settings.map(|shape| (shape, 0.98)));
 }
 

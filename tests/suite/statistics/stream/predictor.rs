@@ -114,6 +114,11 @@ fn auto_keeps_its_tolerances_on_ten_columns() {
     assert_within_tolerances(&Prior::auto(), 10, 2500, &MEMORIES);
 }
 
+#[test]
+fn auto_keeps_its_tolerances_on_wide_streams() {
+    assert_within_tolerances(&Prior::auto(), 40, 1500, &[MEMORIES[0], MEMORIES[4], MEMORIES[6]]);
+}
+
 fn other_priors() -> [Prior; 5] {
     let fixed = Prior::gaussian(20.0).noise_precision(1.0);
     [
@@ -123,6 +128,18 @@ fn other_priors() -> [Prior; 5] {
         Prior::conjugate(5.0, 2.0, 2.0),
         Prior::flat(),
     ]
+}
+
+#[test]
+fn the_other_priors_keep_their_tolerances() {
+    for prior in other_priors() {
+        assert_within_tolerances(
+            &prior,
+            5,
+            2000,
+            &[MEMORIES[0], MEMORIES[4], MEMORIES[6], MEMORIES[9]],
+        );
+    }
 }
 
 #[test]
