@@ -9,6 +9,7 @@ mod openblas;
 mod process;
 mod python;
 mod race;
+mod real;
 mod soak;
 mod test;
 mod venv;
@@ -25,6 +26,7 @@ const TASKS: &[Task] = &[
     ("python", "[arguments]", "Run the Python tests alone; arguments go to pytest", python::run),
     ("soak", "[filter]", "Run the longest streams", soak::run),
     ("accuracy", "FOLDER", "Count the correct digits on certified problems", accuracy::run),
+    ("real", "FOLDER", "Check the command on real files, against statsmodels", real::run),
     ("lint", "", "Check formatting, lints and types, in Rust and Python", lint::run),
     ("bench", "[filter]", "Time the backends side by side", bench::run),
     ("race", "[parts]", "Time every job beside its peer", race::run),

@@ -25,16 +25,19 @@ const PACKAGES: [&str; 12] = [
 ];
 
 pub(crate) fn run(arguments: &[String]) -> Result {
+    let (venv, command) = prepare()?;
+    let mut pytest = venv.module("pytest");
+    pytest.args(arguments).env("PYTHONPATH", assemble("debug")?).env("BLR_COMMAND", command).run()
+}
+
+/// Builds the workspace, and returns the environment of the peers and the path of the `blr` command.
+pub(crate) fn prepare() -> Result<(Venv, PathBuf)> {
     openblas::ensure()?;
     let venv = Venv::with("test", &PACKAGES)?;
     // Selecting what `cargo test` selects gives every dependency the same features, so that only the
     // module itself is compiled anew.
     cargo("build --workspace --all-features --lib --bins --tests").run()?;
-    venv.module("pytest")
-        .args(arguments)
-        .env("PYTHONPATH", assemble("debug")?)
-        .env("BLR_COMMAND", target_folder("debug")?.join(format!("blr{EXE_SUFFIX}")))
-        .run()
+    Ok((venv, target_folder("debug")?.join(format!("blr{EXE_SUFFIX}"))))
 }
 
 /// Returns some of the tests' packages, at the same versions.

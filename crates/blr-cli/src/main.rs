@@ -13,7 +13,7 @@ use clap::{CommandFactory, Parser};
 
 /// Bayesian linear regression that needs no tuning
 #[derive(Debug, Parser)]
-#[command(name = "blr", version, max_term_width = 100, after_help = EXAMPLES)]
+#[command(name = "blr", bin_name = "blr", version, max_term_width = 100, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
     command: commands::Command,

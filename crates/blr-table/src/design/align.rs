@@ -14,11 +14,7 @@ impl Design {
     /// Returns what makes names comparable: letter case is ignored, unless it tells columns apart.
     pub(super) fn fold(&self) -> fn(&str) -> String {
         let distinct = |fold: fn(&str) -> String| {
-            self.variables
-                .iter()
-                .map(|variable| fold(&variable.name))
-                .collect::<HashSet<_>>()
-                .len()
+            self.variables.iter().map(|variable| fold(&variable.name)).collect::<HashSet<_>>().len()
         };
         if distinct(str::to_lowercase) == distinct(str::to_owned) {
             str::to_lowercase

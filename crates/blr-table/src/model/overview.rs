@@ -167,7 +167,14 @@ impl Model {
             }
             _ => None,
         };
-        left_out.into_iter().chain(tuned.map(str::to_owned)).collect()
+        let keeps_levels = self.design.has_categories()
+            && self.design.has_intercept()
+            && matches!(tuning, Tuning::Shrinkage { .. });
+        let levels = keeps_levels.then_some(
+            "all levels are kept, so the data fix their differences far better than each \
+             interval suggests; the `flat` prior measures them against the first",
+        );
+        left_out.into_iter().chain(tuned.into_iter().chain(levels).map(str::to_owned)).collect()
     }
 }
 

@@ -32,33 +32,60 @@ pub struct Sampling {
     pub with_noise: bool,
 }
 
+/// Some consecutive rows of a result.
+struct Part<'a> {
+    values: Matrix,
+    /// The cells to put in front, and the first of their rows that belongs here.
+    copied: (&'a [Texts], usize),
+}
+
 impl Model {
-    /// Writes CSV with a row for each draw and a column for each coefficient of the
-    /// [overview](Model::overview), in constant memory.
+    /// Returns the names of the coefficients of the [overview](Model::overview), and a matrix with
+    /// a column for each of them and a row for each draw.
+    ///
+    /// # Errors
+    ///
+    /// As [`Model::posterior`], and past [`Matrix::MAX_ENTRIES`].
+    pub fn coefficient_draws(&self, sampling: Sampling) -> Result<(Vec<String>, Matrix)> {
+        let (names, shown) = self.shown_coefficients()?;
+        expect_size(sampling.draws, shown.len())?;
+        let mut parts = Vec::new();
+        self.draw_coefficients(&shown, sampling, |part| {
+            parts.push(part.values);
+            Ok(())
+        })?;
+        Ok((names, stacked(&parts, shown.len())?))
+    }
+
+    /// Writes [`Model::coefficient_draws`] as CSV, in constant memory.
     ///
     /// # Errors
     ///
     /// As [`Model::posterior`], and [`Error::Output`].
     pub fn write_coefficient_draws(&self, sampling: Sampling, out: &mut dyn Write) -> Result<()> {
-        let (posterior, names) = (self.posterior()?, self.coefficient_names());
-        let statuses = posterior.coefficients();
-        let shown: Vec<usize> = (0..names.len())
-            .filter(|&column| statuses[column].status != Status::Reference)
-            .collect();
-        let mut out = Headed::new(out, shown.iter().map(|&column| &names[column]));
-        let (mut rng, step) = (ChaCha8Rng::seed_from_u64(sampling.seed), CELLS / names.len());
-        for first in (0..sampling.draws).step_by(step) {
-            let draws =
-                posterior.sample(&mut rng, step.min(sampling.draws - first))?.coefficients();
-            write_rows(&mut out, draws.rows(), shown.len(), |row, csv| {
-                shown.iter().fold(csv, |csv, &column| csv.number(draws[(row, column)])).end_row();
-            })?;
-        }
+        let (names, shown) = self.shown_coefficients()?;
+        let mut out = Headed::new(out, names.iter());
+        self.draw_coefficients(&shown, sampling, |part| part.write(&mut out))?;
         out.finish()
     }
 
-    /// Writes CSV with a row for each row of `table` and a column for each draw, behind the columns
-    /// named in `keep`. Each column is one whole curve. A row that lacks an input is left empty.
+    /// Returns a row for each row of `table` and a column for each draw, which is one whole curve.
+    /// A row that lacks an input is NaN.
+    ///
+    /// # Errors
+    ///
+    /// As [`Model::predict`], past [`Matrix::MAX_ENTRIES`], and [`Error::Setting`] past a million draws.
+    pub fn curve_draws(&self, table: &Table, sampling: Sampling) -> Result<Matrix> {
+        let (mut parts, mut rows) = (Vec::new(), 0);
+        self.draw_curves(table, &[], sampling, |part| {
+            rows += part.values.rows();
+            parts.push(part.values);
+            expect_size(rows, sampling.draws)
+        })?;
+        stacked(&parts, sampling.draws)
+    }
+
+    /// Writes [`Model::curve_draws`] as CSV in constant memory, behind the columns named in `keep`.
     ///
     /// # Errors
     ///
@@ -70,73 +97,118 @@ impl Model {
         sampling: Sampling,
         out: &mut dyn Write,
     ) -> Result<Tally> {
-        let count = sampling.draws;
-        let most = MAX_CURVES.min((1 << 26) / self.posterior()?.mean().len());
-        if !(1..=most).contains(&count) {
-            let message =
-                format!("this model can draw from 1 to the limit of {most} curves at once");
-            return Err(Error::Setting(message));
-        }
-        let mut rng = ChaCha8Rng::seed_from_u64(sampling.seed);
-        let draws = self.posterior()?.sample(&mut rng, count)?;
-        let names = (1..=count).map(|draw| format!("draw_{draw}"));
+        let names = (1..=self.curve_count(sampling)?).map(|draw| format!("draw_{draw}"));
         let mut out = Headed::new(out, keep.iter().cloned().chain(names));
-        let step = CELLS.div_ceil(count);
-        let tally =
-            self.walk_predictors(table, keep, Ok, |Sifted { block, used, copied, .. }| {
-                let mut first = 0;
-                for (chunk, used) in used.chunks(step).enumerate() {
-                    let mut next = 0..;
-                    let places: Vec<_> =
-                        used.iter().map(|used| used.then(|| next.next())?).collect();
-                    let rows = block.slice(first..first + next.start);
-                    first += rows.rows();
-                    let features = self.design.basis().of(&rows);
-                    let values = if sampling.with_noise {
-                        draws.observations(&features, rows.weights().precisions, &mut rng)
-                    } else {
-                        draws.curves(&features)
-                    };
-                    let values = values.map_err(|error| self.design.located(error, &rows))?;
-                    write_rows(&mut out, used.len(), count, |row, csv| {
-                        write_curves(csv, &copied, chunk * step + row, &values, places[row]);
-                    })?;
-                }
-                Ok(())
-            })?;
+        let tally = self.draw_curves(table, keep, sampling, |part| part.write(&mut out))?;
         out.finish().map(|()| tally)
+    }
+
+    /// Returns the names and the places of all but the coefficients that `flat` takes as references.
+    fn shown_coefficients(&self) -> Result<(Vec<String>, Vec<usize>)> {
+        let named = self.coefficient_names().into_iter().zip(0..);
+        let named = named.zip(self.posterior()?.coefficients());
+        Ok(named.filter(|(_, found)| found.status != Status::Reference).map(|all| all.0).unzip())
+    }
+
+    fn draw_coefficients(
+        &self,
+        shown: &[usize],
+        sampling: Sampling,
+        mut consume: impl FnMut(Part<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let (posterior, mut rng) = (self.posterior()?, ChaCha8Rng::seed_from_u64(sampling.seed));
+        let step = CELLS / posterior.mean().len().max(1);
+        (0..sampling.draws).step_by(step).try_for_each(|first| {
+            let all = posterior.sample(&mut rng, step.min(sampling.draws - first))?.coefficients();
+            let values = Matrix::from_fn(all.rows(), shown.len(), |row, at| all[(row, shown[at])]);
+            consume(Part { values, copied: (&[], 0) })
+        })
+    }
+
+    fn curve_count(&self, sampling: Sampling) -> Result<usize> {
+        // Every curve's coefficients are held at once, in at most 512 MB.
+        let most = MAX_CURVES.min((1 << 26) / self.posterior()?.mean().len().max(1));
+        Some(sampling.draws).filter(|count| (1..=most).contains(count)).ok_or_else(|| {
+            Error::Setting(format!(
+                "this model can draw from 1 to the limit of {most} curves at once"
+            ))
+        })
+    }
+
+    fn draw_curves(
+        &self,
+        table: &Table,
+        keep: &[String],
+        sampling: Sampling,
+        mut consume: impl FnMut(Part<'_>) -> Result<()>,
+    ) -> Result<Tally> {
+        let (count, mut rng) =
+            (self.curve_count(sampling)?, ChaCha8Rng::seed_from_u64(sampling.seed));
+        let (draws, step) = (self.posterior()?.sample(&mut rng, count)?, CELLS.div_ceil(count));
+        self.walk_predictors(table, keep, Ok, |Sifted { block, used, copied, .. }| {
+            let mut first = 0;
+            for (chunk, used) in used.chunks(step).enumerate() {
+                let mut next = 0..;
+                let places: Vec<_> = used.iter().map(|used| used.then(|| next.next())?).collect();
+                let rows = block.slice(first..first + next.start);
+                first += rows.rows();
+                let features = self.design.basis().of(&rows);
+                let drawn = if sampling.with_noise {
+                    draws.observations(&features, rows.weights().precisions, &mut rng)
+                } else {
+                    draws.curves(&features)
+                };
+                let drawn = drawn.map_err(|error| self.design.located(error, &rows))?;
+                let value = |row: usize, draw| places[row].map_or(f64::NAN, |at| drawn[(at, draw)]);
+                let values = Matrix::from_fn(used.len(), count, value);
+                consume(Part { values, copied: (&copied, chunk * step) })?;
+            }
+            Ok(())
+        })
     }
 }
 
-fn write_curves(
-    csv: &mut CsvWriter,
-    copied: &[Texts],
-    row: usize,
-    values: &Matrix,
-    place: Option<usize>,
-) {
-    let csv = copied.iter().fold(csv, |csv, cells| csv.text(cells.get(row)));
-    let value = |draw| place.map_or(f64::NAN, |place| values[(place, draw)]);
-    (0..values.columns()).map(value).fold(csv, CsvWriter::number).end_row();
+impl Part<'_> {
+    /// Formats the rows on all threads, since that costs more than drawing them.
+    fn write(&self, out: &mut Headed<'_>) -> Result<()> {
+        let (rows, columns, (copied, offset)) =
+            (self.values.rows(), self.values.columns(), self.copied);
+        let step = (CELLS / 16).div_ceil(columns.max(1));
+        let format = |first: usize| {
+            let mut csv = CsvWriter::with_capacity(step.min(rows) * columns);
+            for row in first..rows.min(first + step) {
+                let csv =
+                    copied.iter().fold(&mut csv, |csv, cells| csv.text(cells.get(offset + row)));
+                (0..columns)
+                    .fold(csv, |csv, column| csv.number(self.values[(row, column)]))
+                    .end_row();
+            }
+            csv
+        };
+        let pieces: Vec<CsvWriter> = if rows <= step {
+            vec![format(0)]
+        } else {
+            (0..rows).into_par_iter().step_by(step).map(format).collect()
+        };
+        pieces.iter().try_for_each(|csv| out.write(csv.as_bytes()))
+    }
 }
 
-/// Formats rows on all threads, since that costs more than drawing them.
-fn write_rows(
-    out: &mut Headed<'_>,
-    rows: usize,
-    columns: usize,
-    write_row: impl Fn(usize, &mut CsvWriter) + Sync,
-) -> Result<()> {
-    let step = (CELLS / 16).div_ceil(columns);
-    let format = |first: usize| {
-        let mut csv = CsvWriter::with_capacity(step.min(rows) * columns);
-        (first..rows.min(first + step)).for_each(|row| write_row(row, &mut csv));
-        csv
-    };
-    let parts: Vec<CsvWriter> = if rows <= step {
-        vec![format(0)]
+fn expect_size(rows: usize, columns: usize) -> Result<()> {
+    let limit = Matrix::MAX_ENTRIES;
+    if rows.saturating_mul(columns) <= limit {
+        Ok(())
     } else {
-        (0..rows).into_par_iter().step_by(step).map(format).collect()
-    };
-    parts.iter().try_for_each(|csv| out.write(csv.as_bytes()))
+        Err(blr::Error::TooLarge { rows, columns, limit }.into())
+    }
+}
+
+/// Returns the rows of `parts`, one after another.
+fn stacked(parts: &[Matrix], columns: usize) -> Result<Matrix> {
+    let rows = parts.iter().map(Matrix::rows).sum();
+    let mut values = Vec::with_capacity(rows * columns);
+    for column in 0..columns {
+        parts.iter().for_each(|part| values.extend(part.column(column)));
+    }
+    Ok(Matrix::from_columns(values, rows, columns)?)
 }

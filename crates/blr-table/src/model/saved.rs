@@ -11,8 +11,7 @@ use serde_json::{error::Category, ser::Formatter};
 
 use super::Model;
 use crate::{
-    design::SavedDesign,
-    design::Tally,
+    design::{SavedDesign, Tally},
     error::{Error, Result},
 };
 
@@ -115,6 +114,8 @@ fn unreadable(json: &[u8], error: &serde_json::Error) -> String {
 struct Outline {
     objects: usize,
     arrays: usize,
+    /// Whether the innermost object has no key so far.
+    is_empty: bool,
 }
 
 impl Outline {
@@ -140,16 +141,20 @@ impl Formatter for Outline {
 
     fn begin_object<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
         self.objects += 1;
+        self.is_empty = true;
         out.write_all(b"{")
     }
 
     fn end_object<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
-        self.new_line(out, self.objects - 1)?;
+        if !std::mem::take(&mut self.is_empty) {
+            self.new_line(out, self.objects - 1)?;
+        }
         self.objects -= 1;
         out.write_all(b"}")
     }
 
     fn begin_object_key<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        self.is_empty = false;
         out.write_all(if first { b"" } else { b"," })?;
         self.new_line(out, self.objects)
     }
