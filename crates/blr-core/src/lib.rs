@@ -19,7 +19,7 @@ mod reweight;
 mod stream;
 mod summary;
 
-pub use check::{Calibration, LeaveOneOut, Scores};
+pub use check::{Axis, Calibration, Diagnosis, Finding, LeaveOneOut, Scores};
 pub use error::{Column, Error, MAX_COEFFICIENTS, MAX_VALUE, MAX_WEIGHT, Result};
 pub use posterior::{
     Coefficient, Draws, Interval, Level, Posterior, Predictions, Predictive, Student,

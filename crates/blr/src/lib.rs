@@ -33,9 +33,10 @@ pub use blr_core::basis::{Basis, Expanded, evenly_spaced};
 pub use blr_core::input::{Block, Rows, Terms, Values, Weight, Weights};
 pub use blr_core::linalg::{Backend, MatRef, Matrix};
 pub use blr_core::{
-    Calibration, Coefficient, Column, Distrusted, Error, Forgetting, Interval, LeaveOneOut, Level,
-    MAX_COEFFICIENTS, MAX_VALUE, MAX_WEIGHT, Normal, Observations, Pass, Predictions, Predictive,
-    Prior, Result, Reweighting, Scores, Status, Student, Totals, Tuning,
+    Axis, Calibration, Coefficient, Column, Diagnosis, Distrusted, Error, Finding, Forgetting,
+    Interval, LeaveOneOut, Level, MAX_COEFFICIENTS, MAX_VALUE, MAX_WEIGHT, Normal, Observations,
+    Pass, Predictions, Predictive, Prior, Result, Reweighting, Scores, Status, Student, Totals,
+    Tuning,
 };
 
 /// The types that take their backend as a parameter.

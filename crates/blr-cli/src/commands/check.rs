@@ -39,7 +39,7 @@ impl Check {
         let model = flags::load(&self.model, backend)?;
         let method = if self.held_out { Method::HeldOut } else { Method::LeaveOneOut };
         let check =
-            model.check(&self.format.open(&self.data, Access::Once)?, method, self.level)?;
+            model.check(&self.format.open(&self.data, Access::Repeated)?, method, self.level)?;
         output::print(if self.json { check.to_json() } else { check.to_string() })?;
         check.notes.iter().for_each(output::note);
         Ok(())

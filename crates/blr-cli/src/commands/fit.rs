@@ -14,6 +14,7 @@ use crate::{
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   blr fit \"foodexp ~ income\" engel.csv
+  blr fit \"foodexp ~ income\" engel.csv --noise \"~ log(income)\" --robust
   blr fit \"co2 ~ poly(date, 2) + fourier(date, 2, period=365.25)\" co2.csv -o co2.json")]
 pub(crate) struct Fit {
     /// The target and the terms, as in R: "y ~ a + b", "y ~ .", "log(y) ~ spline(x, 8) * group"
@@ -27,6 +28,12 @@ pub(crate) struct Fit {
     /// Take basis ranges from this model, so that the two can be merged
     #[arg(long, value_name = "MODEL")]
     like: Option<PathBuf>,
+    /// Let the noise vary with these terms: "~ x", "~ spline(x, 6)", "~ group"
+    #[arg(long, value_name = "TERMS")]
+    noise: Option<String>,
+    /// Give outliers little weight (Student-t noise), and list them
+    #[arg(long)]
+    robust: bool,
     #[command(flatten)]
     printing: Printing,
     #[command(flatten)]
@@ -38,12 +45,14 @@ pub(crate) struct Fit {
 impl Fit {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
         let formula = Formula::parse(&self.formula)?;
-        let settings = self.assumptions.settings(backend)?;
+        let noise = self.noise.as_deref().map(Formula::parse).transpose()?;
+        let settings = Settings { noise, robust: self.robust, ..self.assumptions.settings(backend)? };
+        settings.check()?;
         self.output.iter().try_for_each(|path| ModelFile::check(path, &self.data))?;
         let like = self.like.map(Model::load).transpose()?;
         let settings = Settings { like: like.as_ref(), ..settings };
-        let reads_twice = formula.needs_ranges() && like.is_none();
-        let access = if reads_twice { Access::Repeated } else { Access::Once };
+        let reads_again = settings.reweights() || (formula.needs_ranges() && like.is_none());
+        let access = if reads_again { Access::Repeated } else { Access::Once };
         let model = Model::fit(&formula, &self.format.open(&self.data, access)?, &settings)?;
         self.output.iter().try_for_each(|path| output::lock(path)?.save(&model))?;
         self.printing.print(&model)

@@ -34,7 +34,7 @@ pub(crate) struct State {
     /// The mean in the solution's coordinates.
     pub weights: Vec<f64>,
     /// The mean as it is reported.
-    mean: Vec<f64>,
+    pub mean: Vec<f64>,
     terms: Option<Terms>,
     /// Each feature in terms of the original columns, if the basis is anchored.
     original: Option<Vec<Combination>>,

@@ -129,6 +129,16 @@ impl Prior {
         self.intercept && matches!(self.kind, Kind::Auto | Kind::Ard | Kind::Flat)
     }
 
+    /// Tells whether the prior says where the coefficients lie, without a look at the rows.
+    pub(crate) fn is_given(&self) -> bool {
+        matches!(&self.kind, Kind::Gaussian(normal) | Kind::Conjugate { normal, .. } if !normal.is_tuned())
+    }
+
+    /// Returns the prior with `auto` in place of `ard`, whose fit jumps as a column comes or goes.
+    pub(crate) fn continuous(&self) -> Self {
+        if self.kind == Kind::Ard { Self { kind: Kind::Auto, ..*self } } else { self.clone() }
+    }
+
     /// Tells whether only the ratios of precision weights matter.
     pub(crate) fn normalizes_weights(&self) -> bool {
         self.noise_precision.is_none() && matches!(self.kind, Kind::Auto | Kind::Ard | Kind::Flat)

@@ -1,6 +1,6 @@
 //! All that decides the rows' weights, and how one row bears on the noise model.
 
-use super::histogram::TAIL_DOFS;
+use super::histogram::tail_dof;
 use super::line::Line;
 use crate::posterior::Tails;
 use crate::summary::Moments;
@@ -32,9 +32,7 @@ impl Estimate {
     pub(super) fn set_vector(&mut self, vector: &[f64]) {
         let (curve, shape) = vector[3..].split_at(self.curve.slopes.len());
         self.scale = vector[0].exp();
-        self.tail_dof = self
-            .tail_dof
-            .map(|_| (1.0 / vector[1].max(0.0)).clamp(*TAIL_DOFS.start(), *TAIL_DOFS.end()));
+        self.tail_dof = self.tail_dof.map(|_| tail_dof(vector[1]));
         self.curve.level = vector[2];
         self.curve.slopes.copy_from_slice(curve);
         self.shape.iter_mut().for_each(|line| line.slopes.copy_from_slice(shape));

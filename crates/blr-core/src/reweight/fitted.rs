@@ -8,7 +8,7 @@ use super::search::noise_prior;
 use super::suspects::{Distrusted, Suspects};
 use crate::check::{LeaveOneOut, leave_one_out};
 use crate::error::{Error, MAX_WEIGHT, Result, expect_length, in_range};
-use crate::input::{Rows, Source, Weights};
+use crate::input::{Rows, Source, Terms, Weights};
 use crate::linalg::Backend;
 use crate::posterior::{Adjustment, Posterior, Predictions, State, Tails};
 use crate::prior::Prior;
@@ -68,9 +68,8 @@ pub struct Reweighted<B> {
 }
 
 impl<B: Backend> Reweighted<B> {
-    pub(super) fn new(outcome: Outcome) -> Result<Self> {
+    pub(super) fn new(outcome: Outcome, backend: B) -> Result<Self> {
         outcome.check()?;
-        let backend = B::default();
         let fit_noise = |rows: &NoiseRows| {
             let state = State::new(&noise_prior(), &backend, &rows.summary)?;
             let shape = Line::of(&state, &rows.origin);
@@ -96,8 +95,8 @@ impl<B: Backend> Reweighted<B> {
     /// # Errors
     ///
     /// As [`Prior::posterior`].
-    pub fn with_backend<C: Backend>(self, _backend: C) -> Result<Reweighted<C>> {
-        Reweighted::new(self.outcome)
+    pub fn with_backend<C: Backend>(self, backend: C) -> Result<Reweighted<C>> {
+        Reweighted::new(self.outcome, backend)
     }
 
     /// Returns the posterior, which has no evidence. Its [`noise_sd`](Posterior::noise_sd) is the scale s of
@@ -114,6 +113,16 @@ impl<B: Backend> Reweighted<B> {
         &self.outcome.prior
     }
 
+    /// Returns how the features group into terms, if they came from a basis.
+    pub fn terms(&self) -> Option<&Terms> {
+        self.outcome.summary.terms.as_ref()
+    }
+
+    /// Returns the same of the noise features.
+    pub fn noise_terms(&self) -> Option<&Terms> {
+        self.outcome.noise.as_ref()?.summary.terms.as_ref()
+    }
+
     /// Returns η, the degrees of freedom of Student-t noise: 3 for the heaviest tails, 200 for nearly Gaussian
     /// ones, and `None` unless the fit is robust.
     pub fn tail_dof(&self) -> Option<f64> {
@@ -122,7 +131,7 @@ impl<B: Backend> Reweighted<B> {
 
     /// Returns the slope of the log noise variance on each noise feature, or `None` unless the noise varies.
     pub fn noise_slopes(&self) -> Option<&[f64]> {
-        self.noise.as_ref().map(|(_, shape)| shape.slopes.as_slice())
+        self.noise.as_ref().map(|(state, _)| &state.mean[1..])
     }
 
     /// Returns the least trusted rows, worst first: at most [`Distrusted::LISTED`] of those whose trust is
@@ -268,6 +277,6 @@ impl<B> serde::Serialize for Reweighted<B> {
 #[cfg(feature = "serde")]
 impl<'de, B: Backend> serde::Deserialize<'de> for Reweighted<B> {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::new(Outcome::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+        Self::new(Outcome::deserialize(deserializer)?, B::default()).map_err(serde::de::Error::custom)
     }
 }

@@ -9,6 +9,11 @@ use crate::posterior::Tails;
 /// The degrees of freedom that the noise may have.
 pub(super) const TAIL_DOFS: RangeInclusive<f64> = 3.0..=200.0;
 
+/// Returns the allowed η that is nearest to 1/`reciprocal`.
+pub(super) fn tail_dof(reciprocal: f64) -> f64 {
+    (1.0 / reciprocal.max(1e-9)).clamp(*TAIL_DOFS.start(), *TAIL_DOFS.end())
+}
+
 /// The exponent and the first four bits of a float's fraction name its bin, so no row needs a logarithm.
 const SHIFT: u32 = 48;
 const SMALLEST: f64 = 1.0 / LARGEST;
@@ -122,8 +127,7 @@ impl Likelihood {
         for _ in 0..60 {
             let next = light.0 + (heavy.0 - light.0) * light.1 / (light.1 - heavy.1);
             let moved = (next - 1.0 / tails.dof).abs();
-            let dof = (1.0 / next).clamp(*TAIL_DOFS.start(), *TAIL_DOFS.end());
-            tails = self.at_dof(dof, prior, tails.scale);
+            tails = self.at_dof(tail_dof(next), prior, tails.scale);
             if moved < 1e-10 {
                 break;
             }
@@ -134,6 +138,14 @@ impl Likelihood {
             kept.1 *= if last_rose.replace(slope > 0.0) == Some(slope > 0.0) { 0.5 } else { 1.0 };
         }
         tails
+    }
+
+    /// Returns the result of one scoring step from η = `dof`. Unlike the maximum, it never jumps between two peaks.
+    pub(super) fn climb(&self, dof: f64, prior: ScalePrior) -> Tails {
+        // A row's information on 1/η is at most 3/2.
+        let here = self.at_dof(dof, prior, 1.0);
+        let next = 1.0 / dof + (self.slope(here) / 3.0).clamp(-0.1, 0.1);
+        self.at_dof(tail_dof(next), prior, here.scale)
     }
 
     /// Returns twice the derivative of the mean log likelihood in 1/η.

@@ -83,7 +83,7 @@ impl Reweighting {
             })
         };
         match search::run(self, &plain.backend, plain.usable()?, &mut read) {
-            Ok(outcome) => Ok(Reweighted::new(outcome)?),
+            Ok(outcome) => Ok(Reweighted::new(outcome, plain.backend)?),
             Err(error) => Err(failure.unwrap_or_else(|| error.into())),
         }
     }

@@ -19,6 +19,13 @@ const TOLERANCE: f64 = 1e-4;
 
 const MOST_PASSES: u32 = 1000;
 
+/// A loop that has taken this many passes gives up its shortcuts.
+const SLOW: u32 = 24;
+
+/// A column can belong under the weights that `ard` gives without it, and not under those with it. After this
+/// many passes the weights are learned under `auto`, and `ard` then picks its columns once.
+const CYCLING: u32 = 200;
+
 /// With this many rows to a coefficient, the curve and the noise hardly depend on each other, and one pass
 /// can improve both. With fewer they take turns, so that the leverages belong to the residuals.
 const ROWS_FOR_ONE_PASS: f64 = 200.0;
@@ -61,7 +68,7 @@ pub(super) fn run(
     };
     let mut search = Search {
         reader: Reader { algebra, rows: plain.tally.rows, read, passes: 1 },
-        prior: &settings.prior,
+        prior: settings.prior.clone(),
         plain,
         fit,
         curve: plain.clone(),
@@ -110,7 +117,7 @@ impl Reader<'_, '_> {
 
 struct Search<'a, 'r> {
     reader: Reader<'a, 'r>,
-    prior: &'a Prior,
+    prior: Prior,
     plain: &'a Moments,
     /// The latest fit, and the weighted rows of the latest two regressions.
     fit: State,
@@ -161,6 +168,9 @@ impl Search<'_, '_> {
     fn converge(&mut self, mut estimate: Estimate) -> Result<Estimate> {
         let (mut anderson, root_count) = (Anderson::default(), self.plain.tally.count.sqrt());
         loop {
+            if self.reader.passes > CYCLING {
+                self.prior = self.prior.continuous();
+            }
             let (mut next, relaxation) = self.step(&estimate, Stage::Converging)?;
             let point = estimate.to_vector();
             let mut step = difference(&next.to_vector(), &point);
@@ -168,7 +178,9 @@ impl Search<'_, '_> {
             if moved < (TOLERANCE / root_count).max(1e-10) + self.jitter(&next) {
                 return Ok(next);
             }
-            if moved < NEAR {
+            // Long steps are best taken as they are, unless they have gone on so long that they may be a cycle.
+            if moved < NEAR || self.reader.passes > SLOW {
+                vector::scale(&mut step, (2.0 * NEAR / moved).min(1.0));
                 vector::scale(&mut step[2..3 + next.curve.slopes.len()], relaxation);
                 let standardize =
                     |change: &[f64]| next.standardize(change, &self.curve, self.noise.as_ref());
@@ -195,7 +207,7 @@ impl Search<'_, '_> {
     fn step(&mut self, estimate: &Estimate, stage: Stage) -> Result<(Estimate, f64)> {
         let rows_each = self.plain.tally.count / (self.plain.features() + 1) as f64;
         // A rare category can have high leverages among any number of rows, which shows as slow progress.
-        let at_once = rows_each >= ROWS_FOR_ONE_PASS && self.reader.passes < 20;
+        let at_once = rows_each >= ROWS_FOR_ONE_PASS && self.reader.passes < SLOW;
         let (varies, floor) = (estimate.shape.is_some(), self.noise_floor);
         let work =
             |fit| if varies { NoiseWork::Step(Residuals { fit, floor }) } else { NoiseWork::Sizes };
@@ -203,7 +215,7 @@ impl Search<'_, '_> {
         let first = if at_once { work(&self.fit) } else { NoiseWork::Nothing };
         let mut totals = self.reader.pass(estimate, true, first)?;
         let curve = totals.curve.take().ok_or(CHANGED)?;
-        let fit = State::new(self.prior, self.reader.algebra, &curve)?;
+        let fit = State::new(&self.prior, self.reader.algebra, &curve)?;
         self.suspects = std::mem::take(&mut totals.suspects);
         let mut next =
             Estimate { curve: Line::of(&fit, estimate.curve.origin()), ..estimate.clone() };
@@ -253,7 +265,10 @@ impl Search<'_, '_> {
         let likelihood = histogram.likelihood(inflation);
         let tails = match stage {
             Stage::Escaping => likelihood.at_dof(*TAIL_DOFS.start(), prior, 1.0),
-            Stage::Converging => likelihood.maximize(prior),
+            Stage::Converging => match estimate.tail_dof {
+                Some(dof) if self.reader.passes > SLOW => likelihood.climb(dof, prior),
+                _ => likelihood.maximize(prior),
+            },
         };
         estimate.scale = if known { least } else { unit * tails.scale };
         estimate.tail_dof = Some(tails.dof);

@@ -75,6 +75,14 @@ impl Block {
         Weights { precisions: lane(self.layout.weights), counts: lane(self.layout.counts) }
     }
 
+    /// Returns the rows that come from each file, with its name.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = (Range<usize>, &str)> {
+        let ends = self.files.iter().skip(1).map(|file| file.0).chain([self.rows()]);
+        let clip = |row: usize| row.min(self.rows());
+        (self.files.iter().zip(ends))
+            .map(move |((first, place), end)| (clip(*first)..clip(end), place.source.as_str()))
+    }
+
     pub(crate) fn input(&self, input: usize) -> &[f64] {
         &self.lanes[self.layout.inputs[input].1]
     }

@@ -48,7 +48,7 @@ impl Layout {
     /// A row must also have a value in each of `also` to be used.
     pub(super) fn new(formula: &Formula, parts: Parts, also: &[Source]) -> Result<Self> {
         let target_text = parts.target.as_term();
-        if parts.mean.texts()[1..].contains(&target_text) {
+        if parts.sides().any(|terms| terms.texts()[1..].contains(&target_text)) {
             let message = format!("the target {target_text} is among the terms; remove it");
             return Err(formula.fault(message).into());
         }

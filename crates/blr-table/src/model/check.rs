@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::{
     Model, checked_level,
+    findings::Examination,
     text::{self, percent, resolved, significant},
 };
 use crate::{
@@ -133,6 +134,9 @@ impl Model {
                     .to_owned(),
             ));
         }
+        if let Some(fit) = self.reweighted() {
+            return self.design.observing(block, None, |rows| fit.leave_one_out(rows));
+        }
         self.posterior()?
             .leave_one_out(&self.design.basis().of(block), block.targets(), block.weights())
             .map_err(|error| self.design.located(error, block))
@@ -215,6 +219,7 @@ impl Model {
     }
 
     /// Scores the model's predictions of the rows of `table`, with intervals that hold `level`.
+    /// There are findings only if the table [is repeatable](Table::is_repeatable).
     ///
     /// # Errors
     ///
@@ -222,28 +227,38 @@ impl Model {
     /// [`Design::walk`], and [`Error::Unsuitable`] if no row can be scored.
     pub fn check(&self, table: &Table, method: Method, level: f64) -> Result<Check> {
         let (intervals, none, mut notes) = (checked_level(level)?, RowSet::default(), Vec::new());
-        let (scored, tally) = match method {
-            Method::LeaveOneOut => self.score_fitted(table, &intervals, &none)?,
+        let (mut scored, mut examination) = (Scored::default(), Examination::new(self, table)?);
+        let tally = match method {
+            Method::LeaveOneOut => {
+                let score = |block: Block| {
+                    let left_out = self.leave_one_out(&block)?;
+                    Ok((Scored::of(&block, left_out.predictions(), &intervals, &none)?, block, left_out))
+                };
+                self.walk_fitted(table, score, |(more, block, left_out)| {
+                    scored.merge(more);
+                    examination.add_left_out(&block, &left_out)
+                })?
+            }
             Method::HeldOut => {
-                let mut scored = Scored::default();
                 let score = |block: Block| {
                     self.design.check_targets(&block)?;
-                    let predictions: Vec<_> =
-                        self.predict_block(&block)?.iter().map(Some).collect();
-                    Scored::of(&block, &predictions, &intervals, &none)
+                    let predictions = self.predict_block(&block)?;
+                    let each: Vec<_> = predictions.iter().map(Some).collect();
+                    Ok((Scored::of(&block, &each, &intervals, &none)?, block, predictions))
                 };
-                let (tally, are_fitted) = self.walk_and_recognise(table, score, |more| {
+                let (tally, are_fitted) = self.walk_and_recognise(table, score, |(more, block, predictions)| {
                     scored.merge(more);
-                    Ok(())
+                    examination.add_held_out(&block, &predictions)
                 })?;
                 notes.extend(are_fitted.then(|| {
                     "these are the fitted rows, so the scores flatter the model; leave out --held-out"
                         .to_owned()
                 }));
-                (scored, tally)
+                tally
             }
         };
         notes.extend(tally.note());
+        notes.extend(examination.note());
         notes.extend(unscored_note(&scored.unscored));
         let scores = &scored.scores;
         let (Some(mse), Some(log_density), Some(coverage)) =
@@ -264,7 +279,7 @@ impl Model {
             level,
             coverage,
             calibration: LEVELS.into_iter().zip(scored.covered).map(at).collect(),
-            findings: Vec::new(),
+            findings: examination.findings()?,
             notes,
         })
     }

@@ -24,7 +24,7 @@ enum Prepared {
 impl Model {
     /// Fits `formula` to the rows of `table`, in constant memory. Rows that lack a value are
     /// skipped and counted. If the formula [needs ranges](Formula::needs_ranges), the table is
-    /// read twice.
+    /// read twice, and if the settings [reweight](Settings::reweights) the rows, several times.
     ///
     /// # Errors
     ///
@@ -43,6 +43,7 @@ impl Model {
         model.design.settle();
         model.take_prior_mean(settings)?;
         model.posterior()?;
+        model.reweight(table, settings)?;
         Ok(model)
     }
 
@@ -75,6 +76,7 @@ impl Model {
     ///
     /// If a row is at fault, or the model had a posterior and would then have none.
     pub fn update(&mut self, table: &Table) -> Result<Tally> {
+        self.expect_plain("updated")?;
         let mut updated = self.clone();
         let tally = updated.learn(table)?;
         if let Err(error) = updated.posterior()
@@ -92,6 +94,8 @@ impl Model {
     ///
     /// If the two differ in their terms, ranges, weights or priors, or either forgets.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
+        self.expect_plain("merged")?;
+        other.expect_plain("merged")?;
         let [own, theirs] = self.design.aligned(&other.design)?;
         let (mut merged, mut added) = (self.clone(), other.clone());
         merged.redesign(own)?;

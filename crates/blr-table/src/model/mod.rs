@@ -3,16 +3,20 @@
 mod check;
 mod compare;
 mod file;
+mod findings;
+mod labels;
 mod learn;
+mod noise;
 mod overview;
 mod predict;
+mod reweight;
 mod sample;
 mod saved;
 mod settings;
 mod stream;
 mod text;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use blr::{
     AnyBackend, Level,
@@ -21,6 +25,7 @@ use blr::{
 pub use check::{Check, Coverage, Method};
 pub use compare::{Comparison, Ranked};
 pub use file::ModelFile;
+pub use noise::{DistrustedRow, NoiseOverview, NoiseSlope};
 pub use overview::{Estimate, Overview, Role, RunningScores};
 pub use predict::{Forecasts, PREDICTION_COLUMNS};
 pub use sample::Sampling;
@@ -41,6 +46,8 @@ pub struct Model {
     online: Online<AnyBackend>,
     backend: AnyBackend,
     tally: Tally,
+    /// Present if the fit is robust or its noise varies.
+    refit: Option<Arc<reweight::Refit>>,
     /// Worked out when it is first needed, and dropped when a row is learned.
     posterior: OnceLock<blr::Result<Posterior<AnyBackend>>>,
 }
@@ -48,7 +55,7 @@ pub struct Model {
 impl Model {
     fn assemble(design: Design, online: Online<AnyBackend>, backend: AnyBackend) -> Self {
         let online = online.with_backend(backend);
-        Self { design, online, backend, tally: Tally::default(), posterior: OnceLock::new() }
+        Self { design, online, backend, tally: Tally::default(), refit: None, posterior: OnceLock::new() }
     }
 
     /// Returns the same model, to be worked on by another backend.
@@ -57,6 +64,7 @@ impl Model {
         Self {
             backend,
             online: self.online.with_backend(backend),
+            refit: self.refit.map(|refit| refit.with_backend(backend)),
             posterior: OnceLock::new(),
             ..self
         }
@@ -83,6 +91,9 @@ impl Model {
     ///
     /// [`Error::Statistics`] if the rows give none, as when a stream has only just begun.
     pub fn posterior(&self) -> Result<&Posterior<AnyBackend>> {
+        if let Some(fit) = self.reweighted() {
+            return Ok(fit.posterior());
+        }
         let posterior = self.posterior.get_or_init(|| self.online.posterior());
         posterior.as_ref().map_err(|error| self.design.named(error.clone()))
     }

@@ -6,7 +6,7 @@ use blr::{Backend, Coefficient, Forgetting, Level, Scores, Status, Tuning};
 use serde::Serialize;
 
 use super::{
-    Model, checked_level,
+    Model, NoiseOverview, checked_level,
     text::{self, percent, resolved, significant, trimmed},
 };
 use crate::error::{Result, counted, listed, printable};
@@ -47,6 +47,9 @@ pub struct Overview {
     /// How well a stream predicted each row before it learned it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scores: Option<RunningScores>,
+    /// What a robust fit, or one whose noise varies, has learned of the noise.
+    #[serde(flatten)]
+    pub reweighting: Option<NoiseOverview>,
     /// What the reader should know, in plain words. They are not part of the printed table.
     pub notes: Vec<String>,
 }
@@ -148,6 +151,7 @@ impl Model {
             half_life: if let Forgetting::HalfLife(rows) = forgetting { Some(rows) } else { None },
             window: if let Forgetting::Window(rows) = forgetting { Some(rows) } else { None },
             scores: RunningScores::of(self.online.scores()),
+            reweighting: self.noise_overview(),
             notes,
         })
     }
@@ -230,6 +234,7 @@ impl Overview {
         let parts = [
             Some(counted(self.rows, "row") + &taken.unwrap_or_default()),
             Some(format!("{} prior", self.prior)),
+            self.reweighting.as_ref().map(NoiseOverview::heading),
             self.half_life.map(|rows| format!("half-life {rows}")),
             self.window.map(|rows| format!("window {rows}")),
         ];
@@ -239,7 +244,7 @@ impl Overview {
     /// Returns the noise, the degrees of freedom and the evidence, as one line.
     pub fn figures(&self) -> String {
         let parts = [
-            self.noise_sd.map(|sd| format!("noise sd {}", significant(sd, 4))),
+            self.noise_sd.map(|sd| match &self.reweighting { Some(noise) => noise.figure(sd), None => format!("noise sd {}", significant(sd, 4)) }),
             self.dof.map(|dof| format!("{} degrees of freedom", trimmed(dof, 1))),
             self.log_evidence.map(|evidence| format!("log evidence {}", resolved(evidence, 0.1))),
         ];
@@ -255,6 +260,7 @@ impl fmt::Display for Overview {
             text::write_table(out, &self.cells())?;
             write!(out, "\n{}", self.figures())?;
         }
+        self.reweighting.iter().try_for_each(|noise| noise.fmt(out))?;
         self.scores.map_or(Ok(()), |scores| write!(out, "\n{scores}"))
     }
 }

@@ -28,7 +28,7 @@ impl Model {
     /// [`Error::Row`] for a value or a weight out of range, and as [`Model::posterior`].
     pub fn predict_block(&self, block: &Block) -> Result<Predictions> {
         self.posterior()?
-            .predict_weighted(&self.design.basis().of(block), block.weights().precisions)
+            .predict_weighted(&self.design.basis().of(block), self.precisions(block)?.as_deref())
             .map_err(|error| self.design.located(error, block))
     }
 

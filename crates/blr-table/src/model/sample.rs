@@ -154,7 +154,7 @@ impl Model {
                 first += rows.rows();
                 let features = self.design.basis().of(&rows);
                 let drawn = if sampling.with_noise {
-                    draws.observations(&features, rows.weights().precisions, &mut rng)
+                    draws.observations(&features, self.precisions(&rows)?.as_deref(), &mut rng)
                 } else {
                     draws.curves(&features)
                 };

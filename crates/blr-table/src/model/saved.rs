@@ -9,7 +9,7 @@ use blr::{AnyBackend, generic::Online};
 use serde::{Deserialize, Serialize};
 use serde_json::{error::Category, ser::Formatter};
 
-use super::Model;
+use super::{Model, reweight::Refit};
 use crate::{
     design::{SavedDesign, Tally},
     error::{Error, Result},
@@ -28,6 +28,8 @@ struct Saved<'a> {
     skipped_rows: u64,
     design: SavedDesign,
     fit: Cow<'a, Online<AnyBackend>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reweighted: Option<Cow<'a, Refit>>,
 }
 
 #[derive(Deserialize)]
@@ -49,6 +51,7 @@ impl Model {
             skipped_rows: self.tally.skipped,
             design: SavedDesign::of(&self.design),
             fit: Cow::Borrowed(&self.online),
+            reweighted: self.refit.as_deref().map(Cow::Borrowed),
         };
         saved
             .serialize(&mut serde_json::Serializer::with_formatter(&mut out, Outline::default()))?;
@@ -95,7 +98,7 @@ impl Model {
             return Err(Error::Unsuitable("it holds more rows than it has taken".to_owned()));
         }
         let tally = Tally { taken: saved.rows_taken, skipped: saved.skipped_rows };
-        Ok(Self { tally, ..Self::assemble(design, online, AnyBackend::default()) })
+        Self { tally, ..Self::assemble(design, online, AnyBackend::default()) }.with_refit(saved.reweighted.map(Cow::into_owned))
     }
 }
 

@@ -53,6 +53,10 @@ pub struct Settings<'a> {
     pub noise_precision: Option<f64>,
     /// σ, if the noise is known: another way to give β.
     pub noise_sd: Option<f64>,
+    /// The terms that the logarithm of the noise variance is linear in, as `~ terms`.
+    pub noise: Option<Formula>,
+    /// Whether the noise is Student-t, so that outliers get little weight.
+    pub robust: bool,
     /// The column of precision weights.
     pub weights: Option<String>,
     /// The column that says how many times each row occurred.
@@ -89,7 +93,7 @@ impl Settings<'_> {
                 return refuse(&format!("the {name} is {value:?}; it must be positive and finite"));
             }
         }
-        Ok(())
+        self.check_noise()
     }
 
     pub(super) fn states_prior(&self) -> bool {
@@ -130,7 +134,7 @@ impl Settings<'_> {
     pub(super) fn plan<'a>(&'a self, formula: &'a Formula) -> Plan<'a> {
         Plan {
             formula,
-            noise: None,
+            noise: self.noise.as_ref(),
             weights: self.weights.as_deref(),
             counts: self.counts.as_deref(),
             like: self.like.map(Model::design),

@@ -113,6 +113,11 @@ impl Table {
         &self.sources[0].schema().origin.name
     }
 
+    /// Returns the place of line or row 1 in each source.
+    pub(crate) fn starts(&self) -> impl Iterator<Item = super::Place> {
+        self.sources.iter().map(|source| source.schema().origin.place(Some(1), None))
+    }
+
     /// Returns the columns of the first source, with their kinds judged from all the sources.
     pub fn columns(&self) -> &[Column] {
         &self.columns

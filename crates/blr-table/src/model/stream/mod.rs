@@ -38,6 +38,7 @@ impl Model {
         streaming: Streaming,
     ) -> Result<Self> {
         settings.check()?;
+        settings.expect_streamable()?;
         let mut model = Self::empty(Design::new(settings.plan(formula), table, false)?, settings);
         if settings.prior_mean.is_some() && model.design.has_categories() {
             return Err(Error::Setting(
@@ -69,6 +70,8 @@ impl Model {
         streaming: Streaming,
     ) -> Result<Self> {
         settings.check()?;
+        settings.expect_streamable()?;
+        self.expect_plain("streamed")?;
         let (design, online) = (&self.design, &self.online);
         let prior = settings.prior_with(design.has_intercept(), settings.prior_mean.as_deref());
         let differs = |given: &Option<String>, own: Option<&str>| {
