@@ -4,6 +4,7 @@ mod accuracy;
 mod bench;
 mod dist;
 mod features;
+mod figures;
 mod lint;
 mod openblas;
 mod process;
@@ -31,6 +32,7 @@ const TASKS: &[Task] = &[
     ("bench", "[filter]", "Time the backends side by side", bench::run),
     ("race", "[parts]", "Time every job beside its peer", race::run),
     ("dist", "", "Make the command's archive and the Python wheel", dist::run),
+    ("figures", "", "Draw the figures of the docs anew", figures::run),
 ];
 
 fn main() -> ExitCode {

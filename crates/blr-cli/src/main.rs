@@ -1,6 +1,7 @@
 //! The `blr` command: arguments and printing. The work is done in `blr-table`.
 
 mod commands;
+mod drawing;
 mod flags;
 mod output;
 mod progress;

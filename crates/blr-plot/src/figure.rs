@@ -51,6 +51,7 @@ impl Format {
 pub struct Figure {
     panels: Vec<Panel>,
     title: String,
+    note: String,
     columns: Option<usize>,
 }
 
@@ -62,7 +63,8 @@ impl Figure {
 
     /// A figure of several panels, row by row.
     pub fn grid(panels: impl IntoIterator<Item = Panel>) -> Self {
-        Self { panels: panels.into_iter().collect(), title: String::new(), columns: None }
+        let panels = panels.into_iter().collect();
+        Self { panels, title: String::new(), note: String::new(), columns: None }
     }
 
     /// Sets the number of panels in a row, from 1 to 10. The default is at most 3.
@@ -73,6 +75,11 @@ impl Figure {
     /// Sets the title.
     pub fn title(self, title: impl Into<String>) -> Self {
         Self { title: title.into(), ..self }
+    }
+
+    /// Adds a sentence to the small print under the panels.
+    pub fn note(self, sentence: impl AsRef<str>) -> Self {
+        Self { note: format!("{} {}", self.note, sentence.as_ref()), ..self }
     }
 
     /// Returns the figure as an SVG document, which can also be placed in HTML as it is.
@@ -100,7 +107,7 @@ impl Figure {
     fn render(&self, page: Page) -> Result<String, Error> {
         match self.panels.len() {
             0 => Err(Error::Empty),
-            1..=MOST_PANELS => page.svg(&self.title, &self.panels),
+            1..=MOST_PANELS => page.svg(&self.title, &self.note, &self.panels),
             found => Err(Error::TooManyPanels { found, limit: MOST_PANELS }),
         }
     }

@@ -60,9 +60,14 @@ pub(crate) fn shorten(text: &str, size: f64, room: f64) -> String {
 
 /// Breaks `text` at spaces into at most three lines no wider than `room`.
 pub(crate) fn wrap(text: &str, size: f64, room: f64) -> Vec<String> {
+    wrap_into(3, text, size, room)
+}
+
+/// Breaks `text` at spaces into at most `most` lines no wider than `room`.
+pub(crate) fn wrap_into(most: usize, text: &str, size: f64, room: f64) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in printable(text).split_whitespace() {
-        let is_full = lines.len() == 3;
+        let is_full = lines.len() == most;
         match lines.last_mut() {
             Some(line) if is_full || width(&format!("{line} {word}"), size) <= room => {
                 line.push(' ');

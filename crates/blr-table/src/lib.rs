@@ -18,6 +18,8 @@
 
 mod design;
 mod error;
+#[cfg(feature = "figures")]
+pub mod figures;
 mod formula;
 mod model;
 pub mod read;

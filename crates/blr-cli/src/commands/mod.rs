@@ -5,7 +5,9 @@ mod compare;
 mod completions;
 mod fit;
 mod merge;
+mod plot;
 mod predict;
+mod report;
 mod sample;
 mod show;
 mod stream;
@@ -25,6 +27,8 @@ pub(crate) enum Command {
     Sample(sample::Sample),
     Check(check::Check),
     Compare(compare::Compare),
+    Plot(plot::Plot),
+    Report(report::Report),
     Completions(completions::Completions),
 }
 
@@ -41,6 +45,8 @@ impl Command {
             Self::Sample(command) => command.run(backend),
             Self::Check(command) => command.run(backend),
             Self::Compare(command) => command.run(backend),
+            Self::Plot(command) => command.run(backend),
+            Self::Report(command) => command.run(backend),
             Self::Completions(command) => command.run(definition()),
         }
     }

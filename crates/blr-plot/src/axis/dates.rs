@@ -23,6 +23,11 @@ fn civil(milliseconds: i64) -> Option<DateTime> {
     Some(Offset::UTC.to_datetime(Timestamp::from_millisecond(milliseconds).ok()?))
 }
 
+/// Writes the date that is `days` after the start of 1970, unless that leaves the calendar.
+pub(super) fn write(days: f64) -> Option<String> {
+    Some(civil((days * DAY as f64) as i64)?.strftime("%-d %b %Y").to_string())
+}
+
 /// Returns `None` where `ends`, in days, leave the calendar or lie within a few milliseconds.
 pub(super) fn ticks(ends: Extent, parts: usize) -> Option<Ticks> {
     let [from, to] = [ends.low, ends.high].map(|days| (days * DAY as f64) as i64);

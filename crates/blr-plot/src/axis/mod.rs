@@ -69,6 +69,16 @@ impl Axis {
         Self { range: Some((from, to)), ..self }
     }
 
+    /// Writes a value for a caption: as a level's name, a date, or a number of four digits.
+    pub fn write(&self, value: f64) -> String {
+        let special = match &self.kind {
+            Kind::Levels(names) => names.get(value as usize).cloned(),
+            Kind::Date => dates::write(value),
+            _ => None,
+        };
+        special.unwrap_or_else(|| crate::number::significant(value, 4))
+    }
+
     pub(crate) fn level_names(&self) -> Option<&[String]> {
         match &self.kind {
             Kind::Levels(names) => Some(names),

@@ -14,6 +14,9 @@ use crate::text;
 const MARGIN: f64 = 8.0;
 const TITLE_SIZE: f64 = 15.0;
 const TITLE_LINE: f64 = 22.0;
+const NOTE_SIZE: f64 = 11.0;
+const NOTE_LINE: f64 = 16.0;
+const MOST_NOTE_LINES: usize = 20;
 
 /// Shrinks a figure to fit a narrow window or notebook cell, and keeps sharp bends from spiking.
 const ROOT_STYLE: &str = r#"style="max-width:100%;height:auto" stroke-linejoin="round""#;
@@ -31,7 +34,7 @@ pub(crate) struct Page {
 }
 
 impl Page {
-    pub(crate) fn svg(self, title: &str, panels: &[Panel]) -> Result<String, Error> {
+    pub(crate) fn svg(self, title: &str, note: &str, panels: &[Panel]) -> Result<String, Error> {
         let room = self.width - 2.0 * MARGIN;
         let cell = room / self.columns as f64;
         let clouds = panels.iter().filter(|panel| panel.cloud.is_some()).count();
@@ -44,7 +47,9 @@ impl Page {
         let legend = Legend::new(charts.iter().flat_map(|chart| &chart.marks), room - MARGIN);
         let legend_top = MARGIN + TITLE_LINE * lines.len() as f64;
         let mut top = legend_top + legend.height();
-        let height = (top + rows().map(row_height).sum::<f64>() + MARGIN / 2.0).ceil();
+        let note = text::wrap_into(MOST_NOTE_LINES, note, NOTE_SIZE, room - MARGIN);
+        let below = NOTE_LINE * note.len() as f64 + MARGIN / 2.0;
+        let height = (top + rows().map(row_height).sum::<f64>() + below).ceil();
 
         let mut svg = String::new();
         let size = (units(self.width) as u32, units(height) as u32);
@@ -63,6 +68,10 @@ impl Page {
                     chart.draw(&canvas, [MARGIN + cell * column as f64, top], margins)?;
                 }
                 top += row_height(row);
+            }
+            for (index, line) in note.iter().enumerate() {
+                let at = [1.5 * MARGIN, top + NOTE_LINE * (index as f64 + 0.4)];
+                canvas::write(&canvas, line, &canvas::font(NOTE_SIZE), HPos::Left, at)?;
             }
             canvas.present().map_err(Error::drawing)?;
         }

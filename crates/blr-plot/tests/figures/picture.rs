@@ -68,7 +68,11 @@ impl Picture {
     }
 
     pub(crate) fn panels(figure: &Figure) -> Vec<Self> {
-        let all = elements(&figure.to_svg().unwrap());
+        Self::read(&figure.to_svg().unwrap())
+    }
+
+    pub(crate) fn read(svg: &str) -> Vec<Self> {
+        let all = elements(svg);
         let rules: Vec<_> = (0..all.len())
             .filter(|&at| all[at].tag == "polyline" && all[at].color == CHARCOAL)
             .collect();

@@ -14,7 +14,7 @@ mod sample;
 mod saved;
 mod settings;
 mod stream;
-mod text;
+pub(crate) mod text;
 
 use std::sync::{Arc, OnceLock};
 

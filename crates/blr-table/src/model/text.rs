@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::error::printable;
 
 /// Returns `value` to `digits` significant digits, with an exponent only if it is very large or small.
-pub(super) fn significant(value: f64, digits: usize) -> String {
+pub(crate) fn significant(value: f64, digits: usize) -> String {
     let scientific = format!("{value:.*e}", digits - 1);
     let exponent = scientific.split_once('e').and_then(|(_, exponent)| exponent.parse().ok());
     match exponent {
@@ -31,7 +31,7 @@ pub(super) fn trimmed(value: f64, places: usize) -> String {
 }
 
 /// Returns `0.975` as `97.5%`.
-pub(super) fn percent(share: f64) -> String {
+pub(crate) fn percent(share: f64) -> String {
     format!("{}%", trimmed(100.0 * share, 8))
 }
 

@@ -1,0 +1,53 @@
+//! `blr plot`.
+
+use std::path::PathBuf;
+
+use blr::AnyBackend;
+use blr_table::{
+    Result,
+    figures::{self, Kind},
+    read::Access,
+};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::{
+    drawing::Choices,
+    flags::{self, Format},
+};
+
+/// Draw a model, as SVG or PNG
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  blr plot model.json engel.csv -o fit.svg
+  blr plot model.json engel.csv --kind residuals -o residuals.png")]
+pub(crate) struct Plot {
+    /// A model file
+    model: PathBuf,
+    /// Rows to show, which residuals, calibration and learning need; - is standard input
+    data: Vec<PathBuf>,
+    /// What to draw
+    #[arg(long, value_name = "KIND", default_value_t, value_parser = kinds())]
+    kind: Kind,
+    /// The file to write, ending in .svg or .png
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    choices: Choices,
+    #[command(flatten)]
+    format: Format,
+}
+
+fn kinds() -> impl TypedValueParser<Value = Kind> {
+    PossibleValuesParser::new(Kind::ALL.map(Kind::name)).try_map(|name| name.parse())
+}
+
+impl Plot {
+    pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
+        // Before any row is read.
+        figures::Format::of(&self.output)?;
+        let model = flags::load(&self.model, backend)?;
+        let table = (!self.data.is_empty()).then(|| self.format.open(&self.data, Access::Once));
+        let figure = model.figure(self.kind, table.transpose()?.as_ref(), &self.choices.into())?;
+        Ok(figure.save(&self.output)?)
+    }
+}

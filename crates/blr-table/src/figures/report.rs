@@ -1,0 +1,94 @@
+//! The report: one HTML page with the coefficients, the findings of a check and the figures.
+
+use blr_plot::{Report, coefficient_table};
+
+use super::{checks, drawing::Drawing, estimates, fit, inputs, learning};
+use crate::{
+    Error, Method, Model, Result,
+    model::text::{percent, significant},
+    read::Table,
+};
+
+const ESTIMATES: &str = "A coefficient whose interval holds zero may have no effect at all.";
+const FIT: &str = "The shaded band says where the true curve lies, and the dashed one where a new \
+    row will fall. Each thin line is one curve that the data allow.";
+const RESIDUALS: &str = "A sound model leaves a level, even cloud. A bend calls for a curve in the \
+    formula, a funnel for noise that varies, and a drift along the rows for a term in time.";
+const CALIBRATION: &str = "Honest intervals follow the diagonal and leave level bars. Below the \
+    diagonal they are too narrow, and above it too wide.";
+const JOINT: &str = "Where two coefficients lie together. The more the regions lean, the more one \
+    can stand in for the other.";
+const LEARNING: &str = "The model starts afresh, and predicts each row before it learns it. If the \
+    rows are sorted, it is always predicting beyond what it has seen.";
+
+impl Model {
+    /// Returns the table of coefficients as a piece of HTML, as for a notebook.
+    ///
+    /// # Errors
+    ///
+    /// As [`Model::overview`].
+    pub fn coefficients_html(&self, level: f64) -> Result<String> {
+        Ok(coefficient_table(level, &estimates::coefficients(&self.overview(level)?))?)
+    }
+
+    /// Returns one HTML page, with no script and nothing to load, of the coefficients, the findings
+    /// of [`Model::check`] and every figure that the model has. `table` is read several times, so
+    /// open a pipe with [`Access::Repeated`](crate::read::Access::Repeated).
+    ///
+    /// # Errors
+    ///
+    /// As [`Model::check`] and [`Model::figure`].
+    pub fn report(&self, table: &Table, drawing: &Drawing) -> Result<String> {
+        drawing.check_ranges()?;
+        let (level, method) = (drawing.level, drawing.method);
+        let has_curve = !inputs::varying(self).is_empty() || !drawing.inputs.is_empty();
+        let has_pair = estimates::estimated(self)?.len() > 1 || !drawing.coefficients.is_empty();
+        // These come first, so that a mistyped name is refused before the table is checked.
+        let joint = has_pair.then(|| estimates::joint(self, drawing)).transpose()?;
+        let fit = has_curve.then(|| fit::figure(self, Some(table), drawing)).transpose()?;
+        let (overview, check) = (self.overview(level)?, self.check(table, method, level)?);
+        let learning = match learning::figure(self, table, level) {
+            Err(Error::Unsuitable(_)) => None,
+            figure => Some(figure?),
+        };
+
+        let how = if method == Method::HeldOut { "Held-out" } else { "Leave-one-out" };
+        let facts = [
+            ("Rows".to_owned(), Some(overview.rows.to_string())),
+            ("Prior".to_owned(), Some(overview.prior.to_owned())),
+            ("Noise".to_owned(), overview.noise_sd.map(|sd| significant(sd, 4))),
+            ("Log evidence".to_owned(), overview.log_evidence.map(|log| format!("{log:.1}"))),
+            (format!("{how} RMSE"), Some(significant(check.rmse, 4))),
+            (
+                format!("Rows inside their {} interval", percent(level)),
+                Some(format!("{:.1}%", 100.0 * check.coverage)),
+            ),
+        ];
+        let coefficients = estimates::coefficients(&overview);
+        let mut report = Report::new(&overview.formula).coefficients(level, &coefficients);
+        for (name, value) in facts.into_iter().filter_map(|(name, value)| Some((name, value?))) {
+            report = report.fact(&name, &value);
+        }
+        if check.findings.is_empty() {
+            report = report.finding("The check found nothing wrong.");
+        }
+        report = check.findings.iter().map(ToString::to_string).fold(report, |page, text| page.warning(&text));
+        let own_notes = overview.notes.iter().filter(|note| !check.notes.contains(note));
+        report = own_notes.chain(&check.notes).fold(report, |page, note| page.finding(&format!("Note: {note}.")));
+
+        let figures = [
+            ("Estimates", ESTIMATES, Some(blr_plot::Figure::coefficients(level, &coefficients))),
+            ("Fit", FIT, fit),
+            ("Residuals", RESIDUALS, Some(checks::residuals(self, table, method)?)),
+            ("Calibration", CALIBRATION, Some(checks::calibration(self, table, method)?)),
+            ("Posterior", JOINT, joint),
+            ("Learning", LEARNING, learning),
+        ];
+        for (heading, caption, figure) in figures {
+            if let Some(figure) = figure {
+                report = report.figure(heading, caption, figure);
+            }
+        }
+        Ok(report.to_html()?)
+    }
+}

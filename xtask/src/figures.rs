@@ -1,0 +1,34 @@
+//! `cargo xtask figures`: draws the figures of the docs anew.
+
+use crate::process::{Result, Run, cargo, target_folder};
+
+const FOLDER: &str = "docs/figures";
+
+/// A model's name, its table in `data/`, and the arguments that fit it.
+type Model = (&'static str, &'static str, &'static [&'static str]);
+
+const ENGEL: Model = ("engel", "data/engel.csv", &["log(foodexp) ~ log(income)"]);
+const CO2: Model =
+    ("co2", "data/co2.csv", &["co2 ~ spline(date, 12) + fourier(date, 2, period=365.25)"]);
+
+/// Each figure's name, its model and its kind.
+const FIGURES: &[(&str, Model, &str)] = &[
+    ("readme", ENGEL, "fit"),
+    ("co2-fit", CO2, "fit"),
+    ("engel-residuals", ENGEL, "residuals"),
+    ("engel-calibration", ENGEL, "calibration"),
+];
+
+pub(crate) fn run(_: &[String]) -> Result {
+    for example in ["curve", "line"] {
+        cargo(&format!("run --quiet --package blr --example {example} -- {FOLDER}")).run()?;
+    }
+    let blr = || cargo("run --quiet --package blr-cli --");
+    for (figure, (name, table, arguments), kind) in FIGURES {
+        let model = target_folder("figures")?.join(name).with_extension("json");
+        blr().arg("fit").args(*arguments).args([table, "-o"]).arg(&model).read()?;
+        let file = format!("{FOLDER}/{figure}.svg");
+        blr().arg("plot").arg(&model).args([table, "--kind", kind, "-o", &file]).run()?;
+    }
+    Ok(())
+}
