@@ -1,8 +1,10 @@
 //! Refusals, as Python's exceptions.
 
 use std::fmt::Display;
+use std::io;
 
 use blr::Error;
+use blr_table::read::Problem;
 use pyo3::PyErr;
 use pyo3::exceptions::PyValueError;
 
@@ -22,4 +24,15 @@ pub(crate) fn refusal(error: Error, names: Option<&[String]>) -> PyErr {
         }
         error => value_error(error),
     }
+}
+
+/// Returns blr-table's message, as an `OSError` of the right kind where a file is at fault.
+pub(crate) fn table_error(error: impl Into<blr_table::Error>) -> PyErr {
+    let error = error.into();
+    let cause = match &error {
+        blr_table::Error::File { error, .. } => error,
+        blr_table::Error::Read(read) if let Problem::Io(error) = read.problem() => error,
+        _ => return value_error(error),
+    };
+    io::Error::new(cause.kind(), error.to_string()).into()
 }

@@ -3,6 +3,7 @@
 mod arrays;
 mod error;
 mod estimator;
+mod table;
 mod threads;
 
 use pyo3::prelude::*;
@@ -15,5 +16,8 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<estimator::Model>()?;
     module.add_class::<estimator::Posterior>()?;
-    module.add_class::<estimator::Settings>()
+    module.add_class::<estimator::Settings>()?;
+    module.add_class::<table::Table>()?;
+    module.add_class::<table::TableModel>()?;
+    module.add_function(wrap_pyfunction!(table::compare, module)?)
 }

@@ -2,9 +2,11 @@
 
 import subprocess
 import sys
-from pathlib import Path
+import venv
+import zipfile
 
-ROOT = Path(__file__).parents[3]
+import pytest
+from pages import ROOT, run_examples
 
 
 def test_importing_loads_no_heavy_library():
@@ -19,3 +21,28 @@ def test_the_stub_matches_the_compiled_module(tmp_path):
     command = [sys.executable, "-m", "mypy.stubtest", "blr._native", "--mypy-config-file", settings]
     result = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, check=False)
     assert result.returncode == 0, result.stdout
+
+
+@pytest.fixture
+def fresh_python(tmp_path, monkeypatch):
+    """The interpreter of a new environment, which cannot see the checkout."""
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    venv.create(tmp_path / "venv", with_pip=True)
+    return tmp_path / "venv" / ("Scripts" if sys.platform == "win32" else "bin") / "python"
+
+
+@pytest.mark.slow
+def test_the_wheel_installs_and_runs_the_readme(fresh_python, tmp_path):
+    subprocess.check_call([fresh_python, "-m", "pip", "wheel", "--no-deps", "-w", tmp_path, ROOT])
+    (wheel,) = tmp_path.glob("blr-*-cp311-abi3-*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        files = {name.rsplit("/")[-1] for name in archive.namelist()}
+    assert {"py.typed", "_native.pyi", "LICENSE-APACHE", "LICENSE-MIT", "LICENSE-DejaVu"} <= files
+    subprocess.check_call([fresh_python, "-m", "pip", "install", wheel])
+    run_examples(ROOT / "README.md", fresh_python, tmp_path / "data")
+
+
+@pytest.mark.slow
+def test_the_last_commit_installs_by_git_url_and_runs_the_readme(fresh_python, tmp_path):
+    subprocess.check_call([fresh_python, "-m", "pip", "install", f"git+{ROOT.as_uri()}"])
+    run_examples(ROOT / "README.md", fresh_python, tmp_path / "data")

@@ -1,20 +1,21 @@
 """Bayesian linear regression that needs no tuning.
 
-`BayesianRegressor` is a scikit-learn estimator for arrays, and `blr.dask.fit` fits one
-to Dask arrays.
+`fit` fits a formula to a data frame. `BayesianRegressor` is a scikit-learn estimator for
+arrays, and `blr.dask.fit` fits one to Dask arrays.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from blr._native import __version__
+from blr._table import SkippedRowsWarning, TableModel, compare, fit, load
 
 if TYPE_CHECKING:
     from blr import dask as dask
     from blr._estimator import BayesianRegressor
     from blr._fitted import LeaveOneOut
 
-__all__ = ["BayesianRegressor", "LeaveOneOut", "__version__"]
+__all__ = ["BayesianRegressor", "LeaveOneOut", "SkippedRowsWarning", "TableModel", "__version__", "compare", "fit", "load"]
 
 # scikit-learn and Dask take a second to import, so they wait until they are needed.
 _HOMES = {"BayesianRegressor": "blr._estimator", "LeaveOneOut": "blr._fitted"}

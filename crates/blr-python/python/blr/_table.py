@@ -1,0 +1,229 @@
+"""Models of tables, described by formulas: the same models as those of the `blr` command."""
+
+from __future__ import annotations
+
+import copy
+import os
+import warnings
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Self, Unpack
+
+from blr import _native
+from blr._frames import ReadOptions, frame_like, table
+from blr._results import Ranking, Result
+from blr._seed import RandomState, draw_count, seed_from
+
+if TYPE_CHECKING:
+    from blr._arrays import Floats
+
+
+class SkippedRowsWarning(UserWarning):
+    """Rows were left out of a fit because they lack a value that the formula uses."""
+
+
+def _warn(note: str | None) -> None:
+    if note is not None:
+        warnings.warn(note, SkippedRowsWarning, stacklevel=3)
+
+
+class TableModel:
+    """A formula fitted to a table. `blr.fit` and `blr.load` make one.
+
+    It keeps a summary and no rows. Wherever a method takes `data`, that is anything that
+    `blr.fit` reads, and further keywords say how to read it. A call that fails leaves the model
+    as it was. Several threads may use one model at once.
+    """
+
+    def __init__(self, model: _native.TableModel) -> None:
+        self._model = model
+
+    def __copy__(self) -> Self:
+        return type(self)(copy.copy(self._model))
+
+    def __repr__(self) -> str:
+        return repr(self.summary())
+
+    def summary(self, level: float = 0.95) -> Result:
+        """Return the dict of `blr show --json`, with intervals of probability `level`.
+
+        Its `coefficients` are records, which any data frame's constructor takes.
+        """
+        return Result(*self._model.overview(level))
+
+    @property
+    def formula(self) -> str:
+        """The formula as it was given."""
+        return str(self.summary()["formula"])
+
+    @property
+    def rows(self) -> int:
+        """The number of rows learned."""
+        return int(self.summary()["rows"])
+
+    @property
+    def coef(self) -> dict[str, float]:
+        """The posterior mean of each coefficient, by name."""
+        return {each["name"]: each["mean"] for each in self.summary()["coefficients"]}
+
+    def predict(self, data: Any, level: float = 0.95, **reading: Unpack[ReadOptions]) -> Any:
+        """Return a row of predictions for each row of `data`, in the same kind of frame.
+
+        `mean`, `sd`, `lower` and `upper` describe a new observation, and `mean_sd`,
+        `mean_lower` and `mean_upper` the curve. A row that lacks an input has missing values.
+        A file or a dict gives a dict of arrays.
+        """
+        return frame_like(data, dict(self._model.predict(table(data, reading), level)))
+
+    def update(self, data: Any, **reading: Unpack[ReadOptions]) -> Self:
+        """Add rows, which may bring new levels. The ranges of the bases stay as they are."""
+        _warn(self._model.update(table(data, reading)))
+        return self
+
+    def merge(self, other: TableModel) -> Self:
+        """Add the rows of a model that was fitted alike on other rows.
+
+        If the formula takes ranges from the data, fit `other` with `like=` this model.
+        """
+        self._model.merge(_unwrap(other, "other"))
+        return self
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model file, which the `blr` command reads too."""
+        self._model.save(os.path.expanduser(path))
+
+    def sample_coef(self, n: int, random_state: RandomState = None) -> dict[str, Floats]:
+        """Return `n` joint draws of each coefficient, by name."""
+        names, draws = self._model.sample_coefficients(draw_count(n), seed_from(random_state))
+        return dict(zip(names, draws.T, strict=True))
+
+    def sample_y(
+        self,
+        data: Any,
+        n: int,
+        random_state: RandomState = None,
+        *,
+        with_noise: bool = True,
+        **reading: Unpack[ReadOptions],
+    ) -> Floats:
+        """Return `n` joint draws of new observations, of shape (rows, n).
+
+        With `with_noise=False` each column is one drawn curve. A row that lacks an input is NaN.
+        """
+        count, seed = draw_count(n), seed_from(random_state)
+        return self._model.sample_at(table(data, reading), count, seed, with_noise)
+
+    def check(
+        self, data: Any, held_out: bool = False, level: float = 0.95, **reading: Unpack[ReadOptions]
+    ) -> Result:
+        """Return the dict of `blr check --json`: scores, and findings in plain words.
+
+        `data` holds the fitted rows, each of which is predicted from the others, or with
+        `held_out` new rows.
+        """
+        return Result(*self._model.check(table(data, reading), held_out, level))
+
+
+def _unwrap(model: object, name: str) -> _native.TableModel:
+    if not isinstance(model, TableModel):
+        raise TypeError(f"{name} must be a model from blr.fit, not {type(model).__name__}")
+    return model._model
+
+
+def fit(
+    formula: str,
+    data: Any,
+    *,
+    prior: str | None = None,
+    prior_precision: float | None = None,
+    prior_mean: Sequence[float] | None = None,
+    noise_precision: float | None = None,
+    noise_sd: float | None = None,
+    weights: str | None = None,
+    counts: str | None = None,
+    like: TableModel | None = None,
+    **reading: Unpack[ReadOptions],
+) -> TableModel:
+    """Fit a formula to a table, as `blr fit` does.
+
+    Rows that lack a value which the formula uses are skipped, with a `SkippedRowsWarning`.
+
+    Parameters
+    ----------
+    formula : str
+        Such as `"height ~ poly(weight, 2) + sex"`.
+    data : frame, dict, path or list of paths
+        A pandas or polars frame, anything else that gives an Arrow stream, a dict of columns,
+        or files of delimited text.
+    prior : {"auto", "flat", "gaussian", "ard"}, default="auto"
+    prior_precision : float
+        The inverse prior variance of every coefficient. It implies `gaussian`.
+    prior_mean : sequence of float
+        One for each coefficient, intercept first. It implies `gaussian`.
+    noise_precision, noise_sd : float
+        Two ways to give the noise, if it is known.
+    weights : str
+        The column of precision weights: a row's noise variance is divided by its weight.
+    counts : str
+        The column that says how many times each row occurred.
+    like : TableModel
+        The model to take the ranges of the bases from, so that the two can be merged.
+    **reading
+        `delimiter`, `decimal`, `encoding`, `header`, `skip_rows`, `missing` and `date_order`,
+        for the rare file that needs them.
+    """
+    if not isinstance(formula, str):
+        raise TypeError(
+            'the first argument must be a formula, such as "y ~ x"; '
+            "for arrays, use blr.BayesianRegressor"
+        )
+    options = {
+        "prior": prior,
+        "prior_precision": prior_precision,
+        "prior_mean": prior_mean,
+        "noise_precision": noise_precision,
+        "noise_sd": noise_sd,
+        "weights": weights,
+        "counts": counts,
+    }
+    template = None if like is None else _unwrap(like, "like")
+    model = _native.TableModel.fit(formula, table(data, reading), options, template)
+    _warn(model.skipped())
+    return TableModel(model)
+
+
+def load(path: str | os.PathLike[str]) -> TableModel:
+    """Read a model file, written by `TableModel.save` or by the `blr` command."""
+    return TableModel(_native.TableModel.load(os.path.expanduser(path)))
+
+
+def compare(
+    formulas: Sequence[str],
+    data: Any,
+    *,
+    prior: str | None = None,
+    prior_precision: float | None = None,
+    prior_mean: Sequence[float] | None = None,
+    noise_precision: float | None = None,
+    noise_sd: float | None = None,
+    weights: str | None = None,
+    counts: str | None = None,
+    **reading: Unpack[ReadOptions],
+) -> Ranking:
+    """Fit each formula to the rows that all of them can use, and return them best first.
+
+    Each entry has `formula`, `rows`, `log_evidence`, `probability` and `loo_log_density`.
+    The other arguments are those of `fit`.
+    """
+    if not isinstance(formulas, list | tuple):
+        raise TypeError('the first argument must be a list of formulas, such as ["y ~ a", "y ~ b"]')
+    options = {
+        "prior": prior,
+        "prior_precision": prior_precision,
+        "prior_mean": prior_mean,
+        "noise_precision": noise_precision,
+        "noise_sd": noise_sd,
+        "weights": weights,
+        "counts": counts,
+    }
+    printed, notes = _native.compare(formulas, table(data, reading), options)
+    return Ranking(*printed, notes)

@@ -1,0 +1,8 @@
+//! What `blr.fit` is made of: tables, the options of a fit, and the model of a table.
+
+mod model;
+mod options;
+mod source;
+
+pub(crate) use model::{TableModel, compare};
+pub(crate) use source::Table;

@@ -1,0 +1,178 @@
+//! The model of a table.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use blr_table::{Comparison, Formula, Method, Model, PREDICTION_COLUMNS, Sampling};
+use numpy::IntoPyArray;
+use pyo3::prelude::*;
+use pyo3::types::{PyTuple, PyType};
+
+use super::Table;
+use super::options::FitOptions;
+use crate::arrays::{NewMatrix, NewVector, to_numpy};
+use crate::error::table_error;
+use crate::threads::{self, Shared, Size};
+
+/// A result as the command gives it with `--json`, and as it prints it.
+type Printed = (String, String);
+
+/// A model that several threads may use at once.
+#[pyclass(frozen, module = "blr._native")]
+pub(crate) struct TableModel(Shared<Arc<Model>>);
+
+fn run<T: Send>(py: Python<'_>, job: impl FnOnce() -> blr_table::Result<T> + Send) -> PyResult<T> {
+    threads::run(py, Size::Large, || job().map_err(table_error))
+}
+
+impl TableModel {
+    fn holding(model: Model) -> Self {
+        Self(Shared::new(Arc::new(model)))
+    }
+
+    /// Returns the model as it is now, which later rows do not change.
+    fn snapshot(&self, py: Python<'_>) -> PyResult<Arc<Model>> {
+        self.0.with(py, Size::Large, |model| {
+            // Worked out under the lock, so that a fork never finds another thread halfway through it.
+            _ = model.posterior();
+            Ok(model.clone())
+        })
+    }
+
+    pub(super) fn read<T: Send>(
+        &self,
+        py: Python<'_>,
+        job: impl FnOnce(&Model) -> blr_table::Result<T> + Send,
+    ) -> PyResult<T> {
+        let model = self.snapshot(py)?;
+        run(py, || job(&model))
+    }
+
+    fn change<T: Send>(
+        &self,
+        py: Python<'_>,
+        job: impl FnOnce(&mut Model) -> blr_table::Result<T> + Send,
+    ) -> PyResult<T> {
+        self.0.with(py, Size::Large, |model| job(Arc::make_mut(model)).map_err(table_error))
+    }
+}
+
+#[pymethods]
+impl TableModel {
+    #[staticmethod]
+    fn fit(
+        py: Python<'_>,
+        formula: &str,
+        table: &Table,
+        options: FitOptions,
+        like: Option<&Self>,
+    ) -> PyResult<Self> {
+        let like = like.map(|like| like.snapshot(py)).transpose()?;
+        run(py, || Model::fit(&formula.parse()?, &table.0, &options.settings(like.as_deref())?))
+            .map(Self::holding)
+    }
+
+    #[staticmethod]
+    fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        run(py, || Model::load(path)).map(Self::holding)
+    }
+
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        self.read(py, |model| model.save(path))
+    }
+
+    /// Says how many rows were skipped so far, if any were.
+    fn skipped(&self, py: Python<'_>) -> PyResult<Option<String>> {
+        self.read(py, |model| Ok(model.tally().note()))
+    }
+
+    fn overview(&self, py: Python<'_>, level: f64) -> PyResult<Printed> {
+        let overview = self.read(py, |model| model.overview(level))?;
+        Ok((overview.to_json(), overview.to_string()))
+    }
+
+    /// Returns a note if rows were skipped.
+    fn update(&self, py: Python<'_>, table: &Table) -> PyResult<Option<String>> {
+        self.change(py, |model| Ok(model.update(&table.0)?.note()))
+    }
+
+    fn merge(&self, py: Python<'_>, other: &Self) -> PyResult<()> {
+        let other = other.snapshot(py)?;
+        self.change(py, |model| model.merge(&other))
+    }
+
+    fn predict<'py>(
+        &self,
+        py: Python<'py>,
+        table: &Table,
+        level: f64,
+    ) -> PyResult<Vec<(&'static str, NewVector<'py>)>> {
+        let columns = self.read(py, |model| model.predict(&table.0, level))?;
+        Ok(PREDICTION_COLUMNS.into_iter().zip(columns.map(|each| each.into_pyarray(py))).collect())
+    }
+
+    fn sample_coefficients<'py>(
+        &self,
+        py: Python<'py>,
+        draws: usize,
+        seed: u64,
+    ) -> PyResult<(Vec<String>, NewMatrix<'py>)> {
+        let sampling = Sampling { draws, seed, with_noise: false };
+        let (names, draws) = self.read(py, |model| model.coefficient_draws(sampling))?;
+        Ok((names, to_numpy(py, draws)?))
+    }
+
+    fn sample_at<'py>(
+        &self,
+        py: Python<'py>,
+        table: &Table,
+        draws: usize,
+        seed: u64,
+        with_noise: bool,
+    ) -> PyResult<NewMatrix<'py>> {
+        let sampling = Sampling { draws, seed, with_noise };
+        to_numpy(py, self.read(py, |model| model.curve_draws(&table.0, sampling))?)
+    }
+
+    fn check(&self, py: Python<'_>, table: &Table, held_out: bool, level: f64) -> PyResult<Printed> {
+        let method = if held_out { Method::HeldOut } else { Method::LeaveOneOut };
+        let check = self.read(py, |model| model.check(&table.0, method, level))?;
+        Ok((check.to_json(), check.to_string()))
+    }
+
+    fn __copy__(&self, py: Python<'_>) -> PyResult<Self> {
+        Ok(Self(Shared::new(self.snapshot(py)?)))
+    }
+
+    fn __deepcopy__(&self, memo: &Bound<'_, PyAny>) -> PyResult<Self> {
+        self.__copy__(memo.py())
+    }
+
+    /// A pickle holds the model file.
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let mut json = Vec::new();
+        self.read(py, |model| model.write_json(&mut json).map_err(blr_table::Error::Output))?;
+        (py.get_type::<Self>().getattr("restore")?, (json,)).into_pyobject(py)
+    }
+
+    #[classmethod]
+    fn restore(class: &Bound<'_, PyType>, json: &[u8]) -> PyResult<Self> {
+        run(class.py(), || Model::from_json("the pickle", json)).map(Self::holding)
+    }
+}
+
+/// Returns the ranking of `formulas`, and the notes on it.
+#[pyfunction]
+pub(crate) fn compare(
+    py: Python<'_>,
+    formulas: Vec<String>,
+    table: &Table,
+    options: FitOptions,
+) -> PyResult<(Printed, Vec<String>)> {
+    let comparison = run(py, || {
+        let formulas = formulas.iter().map(|text| text.parse());
+        let formulas: Vec<Formula> = formulas.collect::<Result<_, _>>()?;
+        Comparison::of(&formulas, &table.0, &options.settings(None)?)
+    })?;
+    Ok(((comparison.to_json(), comparison.to_string()), comparison.notes))
+}

@@ -1,0 +1,33 @@
+//! The options of `blr fit`.
+
+use blr_table::{Model, Settings};
+use pyo3::prelude::*;
+
+/// The keywords of `blr.fit` that describe the prior and the weights.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct FitOptions {
+    prior: Option<String>,
+    prior_precision: Option<f64>,
+    prior_mean: Option<Vec<f64>>,
+    noise_precision: Option<f64>,
+    noise_sd: Option<f64>,
+    weights: Option<String>,
+    counts: Option<String>,
+}
+
+impl FitOptions {
+    pub(super) fn settings(self, like: Option<&Model>) -> blr_table::Result<Settings<'_>> {
+        Ok(Settings {
+            prior: self.prior.map(|name| name.parse()).transpose()?,
+            prior_precision: self.prior_precision,
+            prior_mean: self.prior_mean,
+            noise_precision: self.noise_precision,
+            noise_sd: self.noise_sd,
+            weights: self.weights,
+            counts: self.counts,
+            like,
+            ..Settings::default()
+        })
+    }
+}

@@ -1,0 +1,94 @@
+//! Tables from Arrow's C stream interface, and from files.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use arrow_array::RecordBatchReader;
+use arrow_array::ffi_stream::ArrowArrayStreamReader;
+use blr_table::read::{self, Access};
+use pyo3::prelude::*;
+use pyo3::types::PyCapsule;
+
+use crate::error::{table_error, value_error};
+use crate::threads::{self, Size};
+
+/// Rows that a table model can read. Python owns it, so that a frame's buffers, whose release may need
+/// the GIL, never go while a lock is held.
+#[pyclass(frozen, module = "blr._native")]
+pub(crate) struct Table(pub(super) read::Table);
+
+/// The keys of `blr._frames.ReadOptions`.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct ReadOptions {
+    #[pyo3(default)]
+    delimiter: Option<String>,
+    #[pyo3(default)]
+    decimal: Option<String>,
+    #[pyo3(default)]
+    encoding: Option<String>,
+    #[pyo3(default)]
+    header: Option<bool>,
+    #[pyo3(default)]
+    skip_rows: usize,
+    #[pyo3(default)]
+    missing: Vec<String>,
+    #[pyo3(default)]
+    date_order: Option<String>,
+}
+
+impl ReadOptions {
+    fn parse(self) -> PyResult<read::Options> {
+        Ok(read::Options {
+            delimiter: parse("delimiter", self.delimiter)?,
+            decimal: parse("decimal", self.decimal)?,
+            encoding: parse("encoding", self.encoding)?,
+            header: self.header,
+            skip_rows: self.skip_rows,
+            missing: self.missing,
+            date_order: parse("date_order", self.date_order)?,
+            access: Access::Repeated,
+            ..read::Options::default()
+        })
+    }
+}
+
+fn parse<T: FromStr<Err = &'static str>>(name: &str, text: Option<String>) -> PyResult<Option<T>> {
+    text.map(|text| text.parse().map_err(|why| value_error(format!("{name} is {text:?}; {why}"))))
+        .transpose()
+}
+
+#[pymethods]
+impl Table {
+    /// Takes the batches of a stream from `__arrow_c_stream__`, without copying them.
+    #[staticmethod]
+    fn from_stream(stream: &Bound<'_, PyCapsule>, options: ReadOptions) -> PyResult<Self> {
+        let (options, reader) = (options.parse()?, take_stream(stream)?);
+        threads::run(stream.py(), Size::Large, || {
+            let schema = reader.schema();
+            let batches = reader.collect::<Result<_, _>>().map_err(unreadable)?;
+            let table = read::Table::from_arrow("the frame", schema, batches, &options);
+            table.map(Self).map_err(table_error)
+        })
+    }
+
+    #[staticmethod]
+    fn open(py: Python<'_>, paths: Vec<PathBuf>, options: ReadOptions) -> PyResult<Self> {
+        let options = options.parse()?;
+        threads::run(py, Size::Large, || {
+            read::Table::open(&paths, &options).map(Self).map_err(table_error)
+        })
+    }
+}
+
+#[expect(unsafe_code, reason = "Arrow's C interface hands over a pointer")]
+fn take_stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<ArrowArrayStreamReader> {
+    let stream = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
+    // SAFETY: by Arrow's protocol, a capsule of that name holds a valid `ArrowArrayStream`. `from_raw` moves
+    // it out and marks it as released, so the capsule does not release it again.
+    unsafe { ArrowArrayStreamReader::from_raw(stream.as_ptr().cast()) }.map_err(unreadable)
+}
+
+fn unreadable(cause: impl std::fmt::Display) -> PyErr {
+    value_error(format!("the data cannot be read as a table of named columns: {cause}"))
+}
