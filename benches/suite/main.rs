@@ -6,6 +6,7 @@ mod backends;
 mod basis;
 mod data;
 mod fit;
+mod noise;
 mod operations;
 mod posterior;
 mod stream;
@@ -25,5 +26,6 @@ fn main() {
     basis::run(&mut criterion);
     posterior::run(&mut criterion);
     stream::run(&mut criterion);
+    noise::run(&mut criterion);
     criterion.final_summary();
 }

@@ -171,6 +171,40 @@ def drifting_sensor(model: Path) -> None:
     assert gain >= 0.5
 
 
+def noise_helps_on_the_motorcycle(model: Path) -> None:
+    frame = cleaned("mcycle.csv")
+
+    def log_density(*flags: object) -> float:
+        total = 0.0
+        for fold in range(10):
+            is_new = np.arange(len(frame)) % 10 == fold
+            old, new = (frame[rows].to_csv(index=False) for rows in (~is_new, is_new))
+            blr("fit", "accel ~ spline(times, 15)", "-", "-o", model, *flags, stdin=old)
+            check = json.loads(blr("check", model, "-", "--held-out", "--json", stdin=new))
+            total += check["log_density"] * check["rows"]
+        return total / len(frame)
+
+    gain = log_density("--noise", "~ spline(times, 6)") - log_density()
+    print(f"     varying noise gains {gain:.3f} a row")
+    assert gain >= 0.2
+
+
+def robust_fit(name: str, formula: str) -> dict[str, Any]:
+    """Returns the JSON of a robust fit."""
+    return dict(json.loads(blr("fit", formula, FOLDER / name, "--robust", "--json")))
+
+
+def stack_loss_outliers() -> None:
+    """The header takes line 1."""
+    worst = robust_fit("stackloss.csv", "stack.loss ~ .")["distrusted"][:2]
+    assert {row["line"] - 1 for row in worst} == {4, 21}, worst
+
+
+def giants_mislead_the_robust_fit() -> None:
+    """The docs give this as what the robust fit does not protect against."""
+    assert figures(robust_fit("starsCYG.csv", "log.light ~ log.Te"), "mean")[1] < 0
+
+
 def checks(model: Path) -> Iterator[tuple[str, Callable[[], None]]]:
     """Lists each check with its name."""
     for name in sorted(path.name for path in FOLDER.iterdir()):
@@ -191,6 +225,9 @@ def checks(model: Path) -> Iterator[tuple[str, Callable[[], None]]]:
         yield f"adults step by step on {backend}", partial(adults_step_by_step, backend, model)
         yield f"diabetes on {backend}", partial(diabetes, backend)
     yield "forgetting follows a drifting sensor", partial(drifting_sensor, model)
+    yield "varying noise helps on mcycle.csv", partial(noise_helps_on_the_motorcycle, model)
+    yield "stackloss.csv has outliers in rows 4 and 21", stack_loss_outliers
+    yield "starsCYG.csv misleads the robust fit", giants_mislead_the_robust_fit
 
 
 def main() -> int:

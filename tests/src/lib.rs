@@ -10,5 +10,8 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    models: "docs/models.md",
+    noise: "docs/noise.md",
     rust: "docs/rust.md",
+    tutorial: "docs/tutorial.md",
 }

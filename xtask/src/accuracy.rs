@@ -1,7 +1,7 @@
 //! `cargo xtask accuracy FOLDER`: the correct digits on NIST's problems and on real data.
 
-use crate::openblas;
-use crate::process::{Result, Run, cargo, command, target_folder};
+use crate::process::{Result, Run, command};
+use crate::workspace;
 
 pub(crate) fn run(arguments: &[String]) -> Result {
     let [folder] = arguments else {
@@ -10,8 +10,5 @@ pub(crate) fn run(arguments: &[String]) -> Result {
         );
     };
     let folder = std::path::absolute(folder)?;
-    openblas::ensure()?;
-    // With the features of `cargo xtask test`, the two share one build.
-    cargo("build --workspace --all-features --example accuracy").run()?;
-    command(target_folder("debug/examples")?.join("accuracy")).arg(folder).run()
+    command(workspace::built("examples/accuracy")?).arg(folder).run()
 }

@@ -14,6 +14,7 @@ mod real;
 mod soak;
 mod test;
 mod venv;
+mod workspace;
 
 use std::process::ExitCode;
 

@@ -1,12 +1,12 @@
 //! `cargo xtask python [pytest arguments]`: the Python package's tests, and the docs' Python examples.
 
-use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX};
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
 use std::path::PathBuf;
 
-use crate::openblas;
-use crate::process::{Result, Run, cargo, root, target_folder};
+use crate::process::{Result, Run, root, target_folder};
 use crate::venv::Venv;
+use crate::workspace;
 
 /// What the package needs, the libraries whose frames it reads, and the peers that it is checked against.
 const PACKAGES: [&str; 12] = [
@@ -32,12 +32,7 @@ pub(crate) fn run(arguments: &[String]) -> Result {
 
 /// Builds the workspace, and returns the environment of the peers and the path of the `blr` command.
 pub(crate) fn prepare() -> Result<(Venv, PathBuf)> {
-    openblas::ensure()?;
-    let venv = Venv::with("test", &PACKAGES)?;
-    // Selecting what `cargo test` selects gives every dependency the same features, so that only the
-    // module itself is compiled anew.
-    cargo("build --workspace --all-features --lib --bins --tests").run()?;
-    Ok((venv, target_folder("debug")?.join(format!("blr{EXE_SUFFIX}"))))
+    Ok((Venv::with("test", &PACKAGES)?, workspace::built("blr")?))
 }
 
 /// Returns some of the tests' packages, at the same versions.

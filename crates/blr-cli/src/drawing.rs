@@ -31,7 +31,6 @@ pub(crate) struct Choices {
 
 impl From<Choices> for Drawing {
     fn from(Choices { inputs, coefficients, held_out, level, draws, seed }: Choices) -> Self {
-        let method = if held_out { Method::HeldOut } else { Method::LeaveOneOut };
-        Self { level, draws, seed, inputs, coefficients, method }
+        Self { level, draws, seed, inputs, coefficients, method: Method::held_out_if(held_out) }
     }
 }

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -34,6 +35,7 @@ def rows_in_a_file(frame, tmp_path, monkeypatch):
     [
         ([], {}),
         (["--prior", "flat", "--weights", "dose"], {"prior": "flat", "weights": "dose"}),
+        (["--robust", "--noise", "~ x"], {"robust": True, "noise": "~ x"}),
     ],
 )
 def test_each_predicts_the_same_from_the_other_s_file(frame, flags, options):
@@ -73,3 +75,37 @@ def test_a_stream_s_state_can_be_loaded_and_updated(frame):
     model = blr.load("state.json").update(frame)
     command("update", "state.json", "rows.csv")
     assert_allclose(model.predict(frame), read(command("predict", "state.json", "rows.csv")))
+
+
+def test_figures_and_the_report_are_those_of_the_command(frame):
+    model = blr.fit(FORMULA, "rows.csv")
+    model.save("model.json")
+    for kind, flags, options in [
+        ("fit", ["--inputs", "x", "--seed", "3"], {"inputs": "x", "random_state": 3}),
+        ("coefficients", ["--level", "0.8"], {"level": 0.8}),
+        ("residuals", ["--held-out"], {"held_out": True}),
+    ]:
+        command("plot", "model.json", "rows.csv", "--kind", kind, "-o", "theirs.svg", *flags)
+        theirs = Path("theirs.svg").read_text(encoding="utf-8")
+        assert model.plot(frame, kind, **options)._repr_svg_() == theirs
+    model.plot().save("ours.png")
+    assert Path("ours.png").read_bytes().startswith(b"\x89PNG")
+
+    command("report", "model.json", "rows.csv", "-o", "theirs.html")
+    model.report("rows.csv").save("ours.html")
+    assert Path("ours.html").read_bytes() == Path("theirs.html").read_bytes()
+
+
+def test_a_notebook_shows_names_as_text(frame):
+    name = "<script>alert(1)</script>"
+    frame = frame.rename(columns={"x": name})
+    model = blr.fit(f"y ~ `{name}`", frame)
+    page = model._repr_html_()
+    assert "<table>" in page and "noise sd" in page and "&lt;script&gt;" in page
+    for shown in (page, model.plot(frame)._repr_svg_(), model.report(frame)._repr_html_()):
+        assert "<script" not in shown
+
+
+def test_parquet_is_read_by_path(frame):
+    frame.to_parquet("rows.parquet")
+    assert blr.fit(FORMULA, "rows.parquet").coef == pytest.approx(blr.fit(FORMULA, frame).coef)

@@ -41,6 +41,10 @@ fn data(count: usize) -> Panel {
     Panel::new("x", "y").data(&x.into_iter().zip(y).collect::<Cloud>())
 }
 
+fn means(grid: &Grid, posterior: &Posterior) -> Result<Vec<f64>> {
+    Ok(grid.bands(posterior)?.iter().map(|at| at.mean).collect())
+}
+
 fn run(folder: &Folder) -> Result {
     let (few, best) = maximum_likelihood()?;
     println!("maximum likelihood on 200 points: {:.9?}\n", best.mean());
@@ -66,10 +70,10 @@ fn run(folder: &Folder) -> Result {
         ("curve-data", data(25)),
         (
             "curve-likelihood",
-            data(200).line(Stroke::Rival, "maximum likelihood", &near.x, &near.means(&best)?),
+            data(200).line(Stroke::Rival, "maximum likelihood", &near.x, &means(&near, &best)?),
         ),
         ("curve-draws", drawn.clone()),
-        ("curve-mean", drawn.clone().mean(&grid.x, &grid.means(&posterior)?)),
+        ("curve-mean", drawn.clone().mean(&grid.x, &means(&grid, &posterior)?)),
         ("curve-bands", drawn.fit(LEVEL, &grid.x, &grid.bands(&posterior)?)),
     ];
     panels.into_iter().try_for_each(|(name, panel)| folder.save(name, &Figure::new(panel)))

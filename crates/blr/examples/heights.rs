@@ -72,7 +72,8 @@ fn everyone(people: &[[f64; 3]], folder: &Folder) -> Result {
 
     let [lightest, heaviest] = ends(points.iter().map(|point| point.0));
     let grid = Grid::new(&Basis::input(0), lightest..heaviest);
-    let panel = scatter(["weight", "height"], &points).fit(LEVEL, &grid.x, &grid.bands(&posterior)?);
+    let panel =
+        scatter(["weight", "height"], &points).fit(LEVEL, &grid.x, &grid.bands(&posterior)?);
     folder.save("heights-everyone", &Figure::new(panel))
 }
 
@@ -131,7 +132,9 @@ mod tests {
 
     #[test]
     fn five_figures_are_drawn_from_a_file() {
-        let row = |age: u32| format!("{};{};{age}\n", 140 + age * 7 % 40, 35 + age * 7 % 40 / 2 + age % 5);
+        let row = |age: u32| {
+            format!("{};{};{age}\n", 140 + age * 7 % 40, 35 + age * 7 % 40 / 2 + age % 5)
+        };
         let file = tempfile::NamedTempFile::new().unwrap();
         let rows: String = (10..60).map(row).collect();
         std::fs::write(&file, format!("height;weight;age\n{rows}")).unwrap();

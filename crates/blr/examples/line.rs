@@ -42,7 +42,12 @@ fn run(folder: &Folder) -> Result {
         let posterior = three_points().print(rows)?;
         let at = posterior.predict_row(&[0.5])?;
         let evidence = posterior.log_evidence().ok_or("there is no evidence")?;
-        println!("{:11}log evidence {evidence:.9}; at 0.5, {:.9} (sd {:.9})", "", at.mean(), at.sd());
+        println!(
+            "{:11}log evidence {evidence:.9}; at 0.5, {:.9} (sd {:.9})",
+            "",
+            at.mean(),
+            at.sd()
+        );
     }
     println!();
 

@@ -5,5 +5,6 @@ mod exact;
 mod expected;
 mod hard;
 mod laws;
+mod noise;
 mod sample;
 mod stream;

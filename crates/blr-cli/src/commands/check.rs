@@ -37,7 +37,7 @@ pub(crate) struct Check {
 impl Check {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
         let model = flags::load(&self.model, backend)?;
-        let method = if self.held_out { Method::HeldOut } else { Method::LeaveOneOut };
+        let method = Method::held_out_if(self.held_out);
         let check =
             model.check(&self.format.open(&self.data, Access::Repeated)?, method, self.level)?;
         output::print(if self.json { check.to_json() } else { check.to_string() })?;

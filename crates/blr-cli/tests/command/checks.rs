@@ -7,17 +7,23 @@ use crate::sandbox::{HEADER, Sandbox, assert_close, number, with_rows};
 #[test]
 fn leave_one_out_equals_refitting_without_each_row() {
     let (sandbox, rows) = with_rows();
-    let (rows, fit) = (&rows[..12], "blr fit 'y ~ x + z' --prior-precision 0.1 --noise-sd 0.6 --weights w");
+    let (rows, fit) =
+        (&rows[..12], "blr fit 'y ~ x + z' --prior-precision 0.1 --noise-sd 0.6 --weights w");
     let (mut squares, mut density, mut covered) = (0.0, 0.0, 0.0);
     for left in 0..rows.len() {
         sandbox.write_table("rest.csv", HEADER, &[&rows[..left], &rows[left + 1..]].concat());
         sandbox.write_table("one.csv", HEADER, &rows[left..=left]);
         sandbox.ok(&format!("{fit} rest.csv -o m.json"));
         let printed = sandbox.ok("blr predict m.json one.csv --keep y --level 0.8");
-        let [y, mean, sd, lower, upper] = ["y", "mean", "sd", "lower", "upper"].map(|name| printed.column(name)[0]);
+        let [y, mean, sd, lower, upper] =
+            ["y", "mean", "sd", "lower", "upper"].map(|name| printed.column(name)[0]);
         let own = -0.5 * ((y - mean) / sd).powi(2) - (sd * TAU.sqrt()).ln();
         let held_out = sandbox.json("blr check m.json one.csv --held-out");
-        assert_close(&[number(&held_out["log_density"]), number(&held_out["rmse"])], &[own, (y - mean).abs()], 1e-12);
+        assert_close(
+            &[number(&held_out["log_density"]), number(&held_out["rmse"])],
+            &[own, (y - mean).abs()],
+            1e-12,
+        );
         squares += (y - mean).powi(2) / 12.0;
         density += own / 12.0;
         covered += f64::from(lower <= y && y <= upper) / 12.0;
@@ -42,7 +48,9 @@ fn leave_one_out_needs_the_fitted_rows_in_any_order() {
     rows[0] = "3,0,east,1,8".to_owned();
     sandbox.write_table("changed.csv", HEADER, &rows);
     sandbox.refuses("blr check m.json changed.csv", 1, &["--held-out"]);
-    assert!(sandbox.ok("blr check m.json a.csv --held-out").err.contains("these are the fitted rows"));
+    assert!(
+        sandbox.ok("blr check m.json a.csv --held-out").err.contains("these are the fitted rows")
+    );
     sandbox.ok("blr stream 'y ~ x' a.csv --half-life 20 --state s.json");
     sandbox.refuses("blr check s.json a.csv", 1, &["half-life", "--held-out"]);
 }
@@ -57,8 +65,14 @@ fn formulas_are_ranked_on_the_rows_that_all_can_use() {
     let mut odds = Vec::new();
     for (place, formula) in order.iter().enumerate() {
         let fit = sandbox.json(&format!("blr fit '{formula}' a.csv -o m.json"));
-        let alone = [&fit["rows"], &fit["log_evidence"], &sandbox.json("blr check m.json a.csv")["log_density"]].map(number);
-        let ranked = ["rows", "log_evidence", "loo_log_density"].map(|key| number(&ranking[place][key]));
+        let alone = [
+            &fit["rows"],
+            &fit["log_evidence"],
+            &sandbox.json("blr check m.json a.csv")["log_density"],
+        ]
+        .map(number);
+        let ranked =
+            ["rows", "log_evidence", "loo_log_density"].map(|key| number(&ranking[place][key]));
         assert_close(&ranked, &alone, 1e-10);
         odds.push(alone[1].exp());
     }
@@ -71,7 +85,10 @@ fn evidence_that_is_not_comparable_gives_no_probability() {
     let (sandbox, _) = with_rows();
     for rest in ["'y ~ z' --prior flat", "'y ~ z' --prior ard", "'y ~ 0 + z'"] {
         let ranking = sandbox.json(&format!("blr compare a.csv {rest} 'y ~ x'"));
-        assert!(ranking[0]["formula"] == "y ~ x" && ranking[0]["probability"].is_null(), "{ranking}");
+        assert!(
+            ranking[0]["formula"] == "y ~ x" && ranking[0]["probability"].is_null(),
+            "{ranking}"
+        );
     }
     sandbox.refuses("blr compare a.csv 'y ~ x' 'log(y) ~ x'", 2, &["targets differ", "log(y)"]);
 }

@@ -42,7 +42,9 @@ fn every_console_block_prints_what_it_shows() {
     let pages = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = pages.chain([root().join("README.md")]);
     let (mut count, mut failures) = (0, Vec::new());
-    for path in pages.filter(|path| path.is_file() && path.extension().is_some_and(|ending| ending == "md")) {
+    for path in
+        pages.filter(|path| path.is_file() && path.extension().is_some_and(|ending| ending == "md"))
+    {
         let (sandbox, page) = (Sandbox::new(), fs::read_to_string(&path).unwrap());
         for (command, expected) in sessions(&page) {
             let printed = sandbox.run(&format!("exec 2>&1; {command}"));

@@ -21,7 +21,9 @@ fn hidden_files(sandbox: &Sandbox) -> Vec<String> {
 #[test]
 fn writers_of_one_file_lose_no_rows() {
     let (sandbox, _) = with_rows();
-    sandbox.ok("blr fit 'y ~ x + g' a.csv -o m.json && cp m.json shard.json && ln -s m.json link.json");
+    sandbox.ok(
+        "blr fit 'y ~ x + g' a.csv -o m.json && cp m.json shard.json && ln -s m.json link.json",
+    );
     let writers = [
         "blr update m.json a.csv",
         "blr update link.json a.csv",
@@ -49,7 +51,8 @@ fn a_stream_killed_at_any_moment_leaves_the_fit_of_the_rows_it_says_it_took() {
     sandbox.ok(&format!("head -n 40 all.csv | blr stream '{formula}' --state start.json"));
     for _ in 0..100 {
         fs::copy(sandbox.path("start.json"), sandbox.path("s.json")).unwrap();
-        let mut child = sandbox.shell(&stream).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let mut child =
+            sandbox.shell(&stream).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         // Counted from the lock, so that the moments fall inside the run on a machine of any speed.
         while !sandbox.path(".s.json.lock").exists() && child.try_wait().unwrap().is_none() {
             thread::sleep(Duration::from_micros(200));
@@ -58,7 +61,11 @@ fn a_stream_killed_at_any_moment_leaves_the_fit_of_the_rows_it_says_it_took() {
         child.kill().unwrap();
         child.wait().unwrap();
         let state = sandbox.json("blr show s.json");
-        sandbox.write_table("taken.csv", HEADER, &rows[..state["rows_taken"].as_u64().unwrap() as usize]);
+        sandbox.write_table(
+            "taken.csv",
+            HEADER,
+            &rows[..state["rows_taken"].as_u64().unwrap() as usize],
+        );
         assert_same_fit(&state, &sandbox.json(&format!("blr fit '{formula}' taken.csv")));
         // Whatever the kill left behind is no obstacle to the next writer, which clears it away.
         sandbox.ok("blr update s.json taken.csv");
@@ -84,7 +91,11 @@ fn a_write_that_fails_leaves_the_old_file_whole() {
     }
     sandbox.refuses("(cat a.csv; echo 1,2,east,1,oops) | blr update m.json -", 1, &["line 62"]);
     assert_eq!(sandbox.read("m.json"), before);
-    sandbox.refuses("ulimit -f 1; blr predict m.json a.csv > out.csv", 1, &["cannot write the output"]);
+    sandbox.refuses(
+        "ulimit -f 1; blr predict m.json a.csv > out.csv",
+        1,
+        &["cannot write the output"],
+    );
 }
 
 #[test]
@@ -92,7 +103,9 @@ fn saving_keeps_permissions_and_symbolic_links() {
     let (sandbox, _) = with_rows();
     fs::create_dir(sandbox.path("models")).unwrap();
     symlink("models/real.json", sandbox.path("m.json")).unwrap();
-    sandbox.ok("blr fit 'y ~ x' a.csv -o m.json && chmod 640 models/real.json && blr update m.json a.csv");
+    sandbox.ok(
+        "blr fit 'y ~ x' a.csv -o m.json && chmod 640 models/real.json && blr update m.json a.csv",
+    );
     assert!(sandbox.path("m.json").is_symlink());
     assert_eq!(fs::metadata(sandbox.path("m.json")).unwrap().permissions().mode() & 0o777, 0o640);
     assert_eq!(sandbox.json("blr show models/real.json")["rows"], 120);

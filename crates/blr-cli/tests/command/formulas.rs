@@ -1,6 +1,8 @@
 //! What formulas mean.
 
-use crate::sandbox::{HEADER, Sandbox, assert_close, assert_same_fit, figures, names, rows, with_rows};
+use crate::sandbox::{
+    HEADER, Sandbox, assert_close, assert_same_fit, figures, names, rows, with_rows,
+};
 
 #[test]
 fn terms_multiply_out_in_the_order_written() {
@@ -43,7 +45,8 @@ fn recovers(terms: &str, curve: impl Fn(f64) -> f64, expected: &[f64]) {
 #[test]
 fn each_term_is_the_function_that_its_page_gives() {
     use std::f64::consts::TAU;
-    let bump = |x: f64, centre: f64, width: f64| (-(x - centre).powi(2) / (2.0 * width * width)).exp();
+    let bump =
+        |x: f64, centre: f64, width: f64| (-(x - centre).powi(2) / (2.0 * width * width)).exp();
     let step = |x: f64, centre: f64, width: f64| 1.0 / (1.0 + (-(x - centre) / width).exp());
     recovers("log(x) + sqrt(x)", |x| 1.0 + 2.0 * x.ln() - x.sqrt(), &[1.0, 2.0, -1.0]);
     recovers("0 + I(-x^2 / 2^-1 - 1)", |x| 2.0 * x * x + 1.0, &[-1.0]);
@@ -73,7 +76,9 @@ fn flat_drops_the_first_level_and_numbers_sort_as_numbers() {
 fn any_name_can_be_written_and_is_read_back() {
     let sandbox = Sandbox::new();
     let header = "a b,2nd,1e3,x`y,größe,.,C6H6(GT)";
-    let row = |row: u32| (1..8).map(|column| (row.pow(column) % 23).to_string()).collect::<Vec<_>>().join(",");
+    let row = |row: u32| {
+        (1..8).map(|column| (row.pow(column) % 23).to_string()).collect::<Vec<_>>().join(",")
+    };
     sandbox.write_table("t.csv", header, &(1..20).map(row).collect::<Vec<_>>());
     let dot = sandbox.json("blr fit '`C6H6(GT)` ~ .' t.csv --header -o m.json");
     let formula = "`C6H6(GT)` ~ `a b` + 2nd + `1e3` + `x``y` + größe + `.`";
@@ -104,7 +109,8 @@ fn a_timestamp_in_products_and_powers_predicts_as_its_offset_does() {
         format!("blr fit '{formula}' DATA -o m.json >/dev/null && blr predict m.json DATA"),
         format!("blr stream '{formula}' DATA"),
     ] {
-        let [near, far] = ["near.csv", "far.csv"].map(|name| sandbox.ok(&line.replace("DATA", name)));
+        let [near, far] =
+            ["near.csv", "far.csv"].map(|name| sandbox.ok(&line.replace("DATA", name)));
         for column in ["mean", "upper"] {
             assert_close(&far.column(column), &near.column(column), 1e-9);
         }
@@ -115,7 +121,11 @@ fn a_timestamp_in_products_and_powers_predicts_as_its_offset_does() {
 fn counts_repeat_rows_and_a_zero_weight_removes_one() {
     let (sandbox, rows) = with_rows();
     let repeats = |(index, row): (usize, &String)| vec![row.clone(); 1 + index % 3];
-    sandbox.write_table("long.csv", HEADER, &rows.iter().enumerate().flat_map(repeats).collect::<Vec<_>>());
+    sandbox.write_table(
+        "long.csv",
+        HEADER,
+        &rows.iter().enumerate().flat_map(repeats).collect::<Vec<_>>(),
+    );
     let mut repeated = sandbox.json("blr fit 'y ~ . - w' long.csv");
     repeated["rows"] = 60.into();
     assert_same_fit(&sandbox.json("blr fit 'y ~ .' a.csv --counts w"), &repeated);
@@ -128,7 +138,11 @@ fn counts_repeat_rows_and_a_zero_weight_removes_one() {
 #[test]
 fn columns_held_at_zero_are_reported_and_have_no_interval() {
     let (sandbox, rows) = with_rows();
-    sandbox.write_table("c.csv", &format!("c,{HEADER}"), &rows.iter().map(|row| format!("0.1,{row}")).collect::<Vec<_>>());
+    sandbox.write_table(
+        "c.csv",
+        &format!("c,{HEADER}"),
+        &rows.iter().map(|row| format!("0.1,{row}")).collect::<Vec<_>>(),
+    );
     let printed = sandbox.ok("blr fit 'y ~ c + x + z + g + w' c.csv --prior ard -o m.json");
     assert!(printed.err.contains("left out") && printed.err.contains("`c`"), "{}", printed.err);
     let fit = sandbox.json("blr show m.json");
@@ -151,6 +165,9 @@ fn the_number_of_threads_changes_no_byte() {
             ))
         });
         assert_eq!(one.out, three.out);
-        assert_same_fit(&sandbox.json(&format!("cat big.csv | blr fit 'y ~ {terms}' -")), &sandbox.json("blr show m.json"));
+        assert_same_fit(
+            &sandbox.json(&format!("cat big.csv | blr fit 'y ~ {terms}' -")),
+            &sandbox.json("blr show m.json"),
+        );
     }
 }

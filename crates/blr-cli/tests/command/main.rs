@@ -1,1 +1,17 @@
-//! End-to-end tests of the `blr` binary.
+//! End-to-end tests of the `blr` binary. They run it through `sh`.
+#![cfg(unix)]
+
+mod checks;
+mod docs;
+mod durability;
+mod examples;
+mod figures;
+mod fixtures;
+mod formulas;
+mod mutations;
+mod noise;
+mod predictions;
+mod refusals;
+mod sandbox;
+mod shards;
+mod streams;

@@ -29,9 +29,24 @@ fn terms() -> impl Strategy<Value = String> {
     let leaf = select(&["x", "z", "g", "w", "X", "`z`", ".", "0", "1", "2", "0.5", "1e300"][..]);
     leaf.prop_map(str::to_owned).prop_recursive(4, 12, 2, |inner| {
         let shapes = &[
-            "A + B", "A + B", "A - B", "A * B", "A:B", "(A)", "(A)^2", "-A", "log(A)", "C(A)", "I(A / B)",
-            "I(A^B)", "I((A)^2)", "poly(A, 2)", "poly(A, 2, raw=true)", "spline(A, 4, to=B)",
-            "gauss(A, centers=[B, 3])", "fourier(A, 1, period=B)",
+            "A + B",
+            "A + B",
+            "A - B",
+            "A * B",
+            "A:B",
+            "(A)",
+            "(A)^2",
+            "-A",
+            "log(A)",
+            "C(A)",
+            "I(A / B)",
+            "I(A^B)",
+            "I((A)^2)",
+            "poly(A, 2)",
+            "poly(A, 2, raw=true)",
+            "spline(A, 4, to=B)",
+            "gauss(A, centers=[B, 3])",
+            "fourier(A, 1, period=B)",
         ];
         (select(&shapes[..]), inner.clone(), inner)
             .prop_map(|(shape, a, b)| shape.replace('A', &a).replace('B', &b))
@@ -45,8 +60,11 @@ fn fixture() -> impl Strategy<Value = Vec<u8>> {
 fn pointers(value: &Value, at: &str, all: &mut Vec<String>) {
     all.push(at.to_owned());
     match value {
-        Value::Object(map) => map.iter().for_each(|(key, inner)| pointers(inner, &format!("{at}/{key}"), all)),
-        Value::Array(list) => (0..list.len().min(3)).for_each(|index| pointers(&list[index], &format!("{at}/{index}"), all)),
+        Value::Object(map) => {
+            map.iter().for_each(|(key, inner)| pointers(inner, &format!("{at}/{key}"), all))
+        }
+        Value::Array(list) => (0..list.len().min(3))
+            .for_each(|index| pointers(&list[index], &format!("{at}/{index}"), all)),
         _ => {}
     }
 }
@@ -58,7 +76,10 @@ fn open_and_use(json: &[u8]) {
         Err(error) => return assert!(error.to_string().starts_with("model cannot be opened")),
     };
     let overview = model.overview(0.95).unwrap();
-    assert!(overview.coefficients.iter().all(|row| row.mean.is_finite()) && !overview.to_string().contains("NaN"));
+    assert!(
+        overview.coefficients.iter().all(|row| row.mean.is_finite())
+            && !overview.to_string().contains("NaN")
+    );
     let (table, stop) = (table(), AtomicBool::new(false));
     let _ = model.predict(&table, 0.95);
     let _ = model.stream(&table, io::sink(), Watch { state: None, stop: &stop, pass_over: 0 });

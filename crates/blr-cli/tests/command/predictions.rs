@@ -9,7 +9,8 @@ fn a_mean_has_the_textbook_intervals() {
     let printed = sandbox.ok("blr fit 'y ~ 1' t.csv --prior flat -o m.json >/dev/null; blr predict m.json t.csv --level 0.5");
     assert!(printed.out.starts_with("mean,sd,lower,upper,mean_sd,mean_lower,mean_upper\n"));
     // s² = 7, and the upper quartile of t with two degrees of freedom is √(2/3), whose sd is infinite.
-    let (curve, observation) = ((7.0_f64 / 3.0 * 2.0 / 3.0).sqrt(), (28.0_f64 / 3.0 * 2.0 / 3.0).sqrt());
+    let (curve, observation) =
+        ((7.0_f64 / 3.0 * 2.0 / 3.0).sqrt(), (28.0_f64 / 3.0 * 2.0 / 3.0).sqrt());
     for (column, expected) in [
         ("mean", 3.0),
         ("sd", f64::NAN),
@@ -69,14 +70,30 @@ fn draws_have_the_moments_of_the_posterior() {
     let tolerance = 0.018;
     let slopes = sandbox.ok("blr sample m.json -n 50000 --seed 1").column("x");
     assert_eq!(slopes.len(), 50_000);
-    assert_close(&standardised(&slopes, figures(&fit, "mean")[1], figures(&fit, "sd")[1]), &[0.0, 1.0], tolerance);
+    assert_close(
+        &standardised(&slopes, figures(&fit, "mean")[1], figures(&fit, "sd")[1]),
+        &[0.0, 1.0],
+        tolerance,
+    );
 
     sandbox.write("at.csv", "x\n9\n");
     let predicted = sandbox.ok("blr predict m.json at.csv");
     for (flag, sd) in [("", "mean_sd"), ("--with-noise", "sd")] {
-        let printed = sandbox.ok(&format!("blr sample m.json --at at.csv -n 50000 --seed 2 {flag}"));
-        let draws: Vec<f64> = printed.out.lines().nth(1).unwrap().split(',').map(|cell| cell.parse().unwrap()).collect();
-        assert_close(&standardised(&draws, predicted.column("mean")[0], predicted.column(sd)[0]), &[0.0, 1.0], tolerance);
+        let printed =
+            sandbox.ok(&format!("blr sample m.json --at at.csv -n 50000 --seed 2 {flag}"));
+        let draws: Vec<f64> = printed
+            .out
+            .lines()
+            .nth(1)
+            .unwrap()
+            .split(',')
+            .map(|cell| cell.parse().unwrap())
+            .collect();
+        assert_close(
+            &standardised(&draws, predicted.column("mean")[0], predicted.column(sd)[0]),
+            &[0.0, 1.0],
+            tolerance,
+        );
     }
     assert!(number(&fit["dof"]) > 50.0);
 }
@@ -98,7 +115,11 @@ fn a_closed_pipe_ends_quietly() {
     let sandbox = Sandbox::new();
     sandbox.write_table("big.csv", HEADER, &rows(5, 30_000, &["a"]));
     sandbox.ok("blr fit 'y ~ x' big.csv -o m.json");
-    for command in ["predict m.json big.csv", "sample m.json -n 1000000000", "stream 'y ~ x' big.csv --state s.json"] {
+    for command in [
+        "predict m.json big.csv",
+        "sample m.json -n 1000000000",
+        "stream 'y ~ x' big.csv --state s.json",
+    ] {
         let printed = sandbox.ok(&format!("(blr {command}; echo $? >&2) | head -n 1"));
         assert_eq!((printed.out.lines().count(), printed.err.as_str()), (1, "0\n"), "{command}");
     }

@@ -111,7 +111,8 @@ fn input_past_a_limit_is_refused_before_memory_is_taken() {
     let sandbox = Sandbox::new();
     let row = |row: usize| format!("id{row},a{},b{},{row},1", row % 150, row % 149);
     sandbox.write_table("t.csv", "id,a,b,x,y", &(0..30_000).map(row).collect::<Vec<_>>());
-    let product = |factors: usize| (1..=factors).map(|k| format!("I(x + {k})")).collect::<Vec<_>>().join("*");
+    let product =
+        |factors: usize| (1..=factors).map(|k| format!("I(x + {k})")).collect::<Vec<_>>().join("*");
     let capped = "ulimit -v 1000000 2>/dev/null; OPENBLAS_NUM_THREADS=1 blr --threads 2";
     for (terms, code, word) in [
         (product(40), 2, "10,000"),
@@ -155,7 +156,9 @@ fn a_damaged_model_is_refused_with_the_reason() {
         sandbox.write("bad.json", damaged.to_string());
         sandbox.refuses("blr show bad.json", 1, &["bad.json", word]);
     }
-    for (content, word) in [(&text[..text.len() / 2], "truncated"), ("", "empty"), ("x,y\n1,2\n", "not a JSON")] {
+    for (content, word) in
+        [(&text[..text.len() / 2], "truncated"), ("", "empty"), ("x,y\n1,2\n", "not a JSON")]
+    {
         sandbox.write("bad.json", content);
         sandbox.refuses("blr predict bad.json a.csv", 1, &[word]);
     }

@@ -55,7 +55,8 @@ impl Sandbox {
 
     pub(crate) fn run(&self, line: &str) -> Printed {
         let output = self.shell(line).output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+        let [out, err] =
+            [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
         assert!(!err.contains("panicked"), "{line}\n{err}");
         Printed { code: output.status.code(), out, err }
     }
@@ -112,7 +113,12 @@ pub(crate) fn figures(fit: &Value, key: &str) -> Vec<f64> {
 }
 
 pub(crate) fn names(fit: &Value) -> Vec<&str> {
-    fit["coefficients"].as_array().unwrap().iter().map(|row| row["name"].as_str().unwrap()).collect()
+    fit["coefficients"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row["name"].as_str().unwrap())
+        .collect()
 }
 
 /// Compares relative to the larger of the expected value and 1. NaN is expected to be NaN.
@@ -134,7 +140,9 @@ pub(crate) fn assert_same_fit(found: &Value, expected: &Value) {
     for key in ["mean", "scale"] {
         assert_close(&figures(found, key), &figures(expected, key), 1e-8);
     }
-    let overall = |fit: &Value| ["noise_sd", "dof", "log_evidence"].map(|key| fit[key].as_f64().unwrap_or(f64::NAN));
+    let overall = |fit: &Value| {
+        ["noise_sd", "dof", "log_evidence"].map(|key| fit[key].as_f64().unwrap_or(f64::NAN))
+    };
     assert_close(&overall(found), &overall(expected), 1e-8);
 }
 
@@ -145,7 +153,8 @@ pub(crate) const HEADER: &str = "x,z,g,w,y";
 pub(crate) fn rows(seed: u64, count: usize, levels: &[&str]) -> Vec<String> {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let row = |row: usize| {
-        let (x, z, level) = (rng.random_range(1.0..5.0), rng.random_range(-1.0..1.0), row % levels.len());
+        let (x, z, level) =
+            (rng.random_range(1.0..5.0), rng.random_range(-1.0..1.0), row % levels.len());
         let noise = (0..12).map(|_| rng.random::<f64>() - 0.5).sum::<f64>();
         let y: f64 = 1.0 + 2.0 * x - z + level as f64 + 0.5 * noise;
         format!("{x:.4},{z:.4},{},{},{y:.4}", levels[level], 1 + row % 3)

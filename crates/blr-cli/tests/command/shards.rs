@@ -14,7 +14,8 @@ fn three_shards() -> Sandbox {
 fn shards_with_different_levels_give_the_fit_of_all_their_rows() {
     let sandbox = three_shards();
     for prior in ["auto", "flat", "ard", "gaussian --prior-precision 2", "auto --weights w"] {
-        let fit = format!("blr fit 'y ~ x * g + I(x^2) + spline(z, 5, from=-1, to=1)' --prior {prior}");
+        let fit =
+            format!("blr fit 'y ~ x * g + I(x^2) + spline(z, 5, from=-1, to=1)' --prior {prior}");
         let whole = sandbox.json(&format!("{fit} a.csv b.csv c.csv"));
         sandbox.ok(&format!("for s in a b c; do {fit} $s.csv -o $s.json || exit; done"));
         assert_same_fit(&sandbox.json("blr merge a.json b.json c.json -o m.json"), &whole);
@@ -41,7 +42,11 @@ fn ranges_stay_those_of_the_first_fit_and_like_shares_them() {
     let sandbox = three_shards();
     let fit = "blr fit 'y ~ spline(x, 6) + poly(z, 2)'";
     sandbox.ok(&format!("{fit} a.csv -o a.json && {fit} b.csv -o b.json"));
-    sandbox.refuses("blr merge a.json b.json -o m.json", 1, &["a.json and b.json", "spans", "--like"]);
+    sandbox.refuses(
+        "blr merge a.json b.json -o m.json",
+        1,
+        &["a.json and b.json", "spans", "--like"],
+    );
     assert!(!sandbox.path("m.json").exists());
     sandbox.ok(&format!("{fit} b.csv --like a.json -o b.json"));
     let whole = sandbox.json(&format!("{fit} a.csv b.csv --like a.json"));
@@ -76,6 +81,7 @@ fn levels_that_appear_late_in_a_long_table_are_learned() {
     let (early, late) = (rows(1, 70_000, &["m"]), rows(2, 20_000, &["z", "a"]));
     sandbox.write_table("late.csv", HEADER, &[&early[..], &late].concat());
     sandbox.write_table("early.csv", HEADER, &[late, early].concat());
-    let [late, early] = ["late", "early"].map(|name| sandbox.json(&format!("blr fit 'y ~ x * g' {name}.csv")));
+    let [late, early] =
+        ["late", "early"].map(|name| sandbox.json(&format!("blr fit 'y ~ x * g' {name}.csv")));
     assert_same_fit(&late, &early);
 }

@@ -24,10 +24,16 @@ fn each_row_is_predicted_from_a_fit_of_those_before_it() {
     let [actual, mean, lower, upper, coverage, mse] =
         ["actual", "mean", "lower", "upper", "coverage", "mse"].map(|name| streamed.column(name));
     let scored: Vec<usize> = (0..60).filter(|&row| !mean[row].is_nan()).collect();
-    let average = |of: &dyn Fn(usize) -> f64| scored.iter().map(|&row| of(row)).sum::<f64>() / scored.len() as f64;
+    let average = |of: &dyn Fn(usize) -> f64| {
+        scored.iter().map(|&row| of(row)).sum::<f64>() / scored.len() as f64
+    };
     let inside = average(&|row| f64::from(lower[row] <= actual[row] && actual[row] <= upper[row]));
     assert_eq!(scored[0], 7);
-    assert_close(&[coverage[59], mse[59]], &[inside, average(&|row| (actual[row] - mean[row]).powi(2))], 1e-12);
+    assert_close(
+        &[coverage[59], mse[59]],
+        &[inside, average(&|row| (actual[row] - mean[row]).powi(2))],
+        1e-12,
+    );
 }
 
 #[test]
@@ -36,7 +42,11 @@ fn rows_with_gaps_are_answered_and_counted_but_not_learned() {
     sandbox.write("gaps.csv", "x,g,y\n2,east,\n,east,7\n2,unseen,\n2,east,NA\n");
     let streamed = sandbox.ok("blr stream 'sqrt(y) ~ x + g' a.csv gaps.csv --state s.json");
     let (means, state) = (&streamed.column("mean")[60..], sandbox.json("blr show s.json"));
-    assert_close(&streamed.column("actual")[60..], &[f64::NAN, 7_f64.sqrt(), f64::NAN, f64::NAN], 0.0);
+    assert_close(
+        &streamed.column("actual")[60..],
+        &[f64::NAN, 7_f64.sqrt(), f64::NAN, f64::NAN],
+        0.0,
+    );
     assert!(means[0] == means[3] && means[1].is_nan() && means[2].is_nan(), "{means:?}");
     assert_eq!((&state["rows_taken"], &state["skipped_rows"]), (&64.into(), &4.into()));
     assert_same_fit(&state, &sandbox.json("blr fit 'sqrt(y) ~ x + g' a.csv"));
@@ -53,7 +63,8 @@ fn resuming_or_replaying_equals_never_stopping_to_the_byte() {
     }
     for settings in ["", "--half-life 100", "--window 50", "--prior ard --counts w --level 0.8"] {
         let stream = "blr stream 'y ~ x * g + poly(z, 2, from=-1, to=1)'";
-        let whole = sandbox.ok(&format!("rm -f *.json; {stream} all.csv {settings} --state whole.json"));
+        let whole =
+            sandbox.ok(&format!("rm -f *.json; {stream} all.csv {settings} --state whole.json"));
         let first = format!("{stream} 1.csv {settings} --state");
         let resumed = sandbox.ok(&format!(
             "{first} resumed.json && for part in 2 3; do {stream} --state resumed.json < $part.csv | tail -n +2; done"
@@ -65,7 +76,11 @@ fn resuming_or_replaying_equals_never_stopping_to_the_byte() {
         assert!(resumed.out == whole.out && replayed.out == whole.out, "{settings}");
         assert_eq!(sandbox.read("resumed.json"), sandbox.read("whole.json"));
         assert_eq!(sandbox.read("replayed.json"), sandbox.read("whole.json"));
-        sandbox.refuses(&format!("{stream} 2.csv --state whole.json --replay"), 1, &["900 rows short"]);
+        sandbox.refuses(
+            &format!("{stream} 2.csv --state whole.json --replay"),
+            1,
+            &["900 rows short"],
+        );
     }
 }
 
@@ -79,9 +94,15 @@ fn a_window_is_a_fit_of_the_last_rows_and_a_half_life_is_one_with_faded_counts()
     last["rows"] = 61.into();
     assert_same_fit(&sandbox.json("blr show window.json"), &last);
 
-    let faded = |(row, cells): (usize, &String)| format!("{},{cells}", ((row as f64 - 59.0) / 15.0).exp2());
-    sandbox.write_table("faded.csv", &format!("n,{HEADER}"), &rows.iter().enumerate().map(faded).collect::<Vec<_>>());
-    sandbox.ok("head -n 41 a.csv | blr stream 'y ~ x + g' --prior flat --half-life 15 --state s.json");
+    let faded =
+        |(row, cells): (usize, &String)| format!("{},{cells}", ((row as f64 - 59.0) / 15.0).exp2());
+    sandbox.write_table(
+        "faded.csv",
+        &format!("n,{HEADER}"),
+        &rows.iter().enumerate().map(faded).collect::<Vec<_>>(),
+    );
+    sandbox
+        .ok("head -n 41 a.csv | blr stream 'y ~ x + g' --prior flat --half-life 15 --state s.json");
     let expected = sandbox.json("blr fit 'y ~ x + g' faded.csv --prior flat --counts n");
     assert_same_fit(&sandbox.json("blr update s.json last.csv"), &expected);
     sandbox.ok("blr predict s.json a.csv && blr sample s.json && blr update window.json a.csv");
@@ -111,8 +132,19 @@ fn a_bad_row_stops_the_stream_with_the_rows_before_it_saved() {
     let stream = "blr stream 'y ~ log(x) * z + g' --weights w";
     sandbox.write_table("before.csv", HEADER, &rows[..25]);
     let good = sandbox.ok(&format!("{stream} before.csv --state good.json"));
-    for bad in ["oops,0,east,1,2", "0,0,east,1,2", "1,0,east", "2,1e200,east,1,2", "1,0,new,1,1e200", "1,0,new,-1,2"] {
-        sandbox.write_table("bad.csv", HEADER, &[&rows[..25], &[bad.to_owned()], &rows[25..]].concat());
+    for bad in [
+        "oops,0,east,1,2",
+        "0,0,east,1,2",
+        "1,0,east",
+        "2,1e200,east,1,2",
+        "1,0,new,1,1e200",
+        "1,0,new,-1,2",
+    ] {
+        sandbox.write_table(
+            "bad.csv",
+            HEADER,
+            &[&rows[..25], &[bad.to_owned()], &rows[25..]].concat(),
+        );
         let line = format!("rm -f s.json; {stream} bad.csv --state s.json");
         assert_eq!(sandbox.refuses(&line, 1, &["bad.csv, line 27"]).out, good.out, "{bad}");
         assert_eq!(sandbox.read("s.json"), sandbox.read("good.json"), "{bad}");
@@ -124,8 +156,14 @@ fn each_row_of_a_pipe_is_answered_at_once_and_a_signal_saves() {
     let (sandbox, rows) = with_rows();
     let expected = sandbox.ok("blr stream 'y ~ x + g' a.csv --state expected.json");
     for signal in ["INT", "TERM"] {
-        let mut stream = sandbox.shell(&format!("exec blr stream 'y ~ x + g' --state {signal}.json"));
-        let mut child = stream.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut stream =
+            sandbox.shell(&format!("exec blr stream 'y ~ x + g' --state {signal}.json"));
+        let mut child = stream
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         let mut input = child.stdin.take().unwrap();
         let mut output = BufReader::new(child.stdout.take().unwrap()).lines().skip(1);
         writeln!(input, "{HEADER}").unwrap();

@@ -277,6 +277,7 @@ impl<B> serde::Serialize for Reweighted<B> {
 #[cfg(feature = "serde")]
 impl<'de, B: Backend> serde::Deserialize<'de> for Reweighted<B> {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::new(Outcome::deserialize(deserializer)?, B::default()).map_err(serde::de::Error::custom)
+        Self::new(Outcome::deserialize(deserializer)?, B::default())
+            .map_err(serde::de::Error::custom)
     }
 }

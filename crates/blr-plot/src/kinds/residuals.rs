@@ -44,10 +44,12 @@ impl Figure {
     /// The residuals of `target` against the prediction, which shows curvature and uneven noise,
     /// and in the order of the rows, which shows drift.
     pub fn residuals(target: &str, residuals: &Residuals) -> Self {
-        let y = if residuals.is_standardized { "standardised residual" } else { "actual − predicted" };
-        let panel = |x, cloud| {
-            Panel::new(x, y).data(cloud).horizontal(Stroke::Model, "", 0.0)
+        let y = if residuals.is_standardized {
+            "standardised residual"
+        } else {
+            "actual − predicted"
         };
+        let panel = |x, cloud| Panel::new(x, y).data(cloud).horizontal(Stroke::Model, "", 0.0);
         Self::grid([
             panel(Axis::new(format!("predicted {target}")), &residuals.by_prediction),
             panel(Axis::of_kind("row", Kind::Whole), &residuals.by_row),

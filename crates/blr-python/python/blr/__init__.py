@@ -7,7 +7,7 @@ arrays, and `blr.dask.fit` fits one to Dask arrays.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from blr._native import __version__
+from blr._native import Figure, __version__
 from blr._table import SkippedRowsWarning, TableModel, compare, fit, load
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from blr._estimator import BayesianRegressor
     from blr._fitted import LeaveOneOut
 
-__all__ = ["BayesianRegressor", "LeaveOneOut", "SkippedRowsWarning", "TableModel", "__version__", "compare", "fit", "load"]
+__all__ = ["BayesianRegressor", "Figure", "LeaveOneOut", "SkippedRowsWarning", "TableModel", "__version__", "compare", "fit", "load"]
 
 # scikit-learn and Dask take a second to import, so they wait until they are needed.
 _HOMES = {"BayesianRegressor": "blr._estimator", "LeaveOneOut": "blr._fitted"}

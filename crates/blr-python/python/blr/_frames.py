@@ -19,6 +19,7 @@ class ReadOptions(TypedDict, total=False):
     encoding: str
     header: bool
     skip_rows: int
+    sheet: str | int
     missing: Sequence[str | float] | str | float
     date_order: str
 
@@ -37,6 +38,8 @@ def table(data: Any, options: ReadOptions) -> Table:
     missing = options.get("missing", ())
     words = [missing] if isinstance(missing, str | int | float) else missing
     reading = {**options, "missing": [str(word) for word in words]}
+    if "sheet" in options:
+        reading["sheet"] = str(options["sheet"])
 
     paths = data if isinstance(data, list | tuple) else [data]
     if all(isinstance(path, str | os.PathLike) for path in paths):

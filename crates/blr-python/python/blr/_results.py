@@ -1,7 +1,11 @@
-"""Results that are plain dicts and lists, and that print as the command prints them."""
+"""Results that are plain dicts, lists and text, and that show as the command shows them."""
 
+import html
 import json
+import os
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 
@@ -31,3 +35,19 @@ class Ranking(list[dict[str, Any]]):
 
     def __repr__(self) -> str:
         return with_notes(self._text, self.notes)
+
+
+@dataclass(frozen=True)
+class Report:
+    """What `blr report` writes: one HTML page that loads nothing."""
+
+    html: str = field(repr=False)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the page."""
+        Path(path).expanduser().write_text(self.html, encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles from the notebook's.
+        size = "width: 100%; height: 80vh; border: 0"
+        return f'<iframe sandbox style="{size}" srcdoc="{html.escape(self.html)}"></iframe>'

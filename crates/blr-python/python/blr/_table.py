@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import html
 import os
 import warnings
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from blr import _native
 from blr._frames import ReadOptions, frame_like, table
-from blr._results import Ranking, Result
+from blr._results import Ranking, Report, Result
 from blr._seed import RandomState, draw_count, seed_from
 
 if TYPE_CHECKING:
@@ -42,6 +43,12 @@ class TableModel:
 
     def __repr__(self) -> str:
         return repr(self.summary())
+
+    def _repr_html_(self) -> str:
+        summary = self.summary()
+        formula, _, *rest = map(html.escape, repr(summary).split("\n\n"))
+        heading, table = formula.replace("\n", "<br>"), self._model.coefficients_html(0.95)
+        return f"<p>{heading}</p>{table}" + "".join(f"<pre>{part}</pre>" for part in rest)
 
     def summary(self, level: float = 0.95) -> Result:
         """Return the dict of `blr show --json`, with intervals of probability `level`.
@@ -122,6 +129,53 @@ class TableModel:
         """
         return Result(*self._model.check(table(data, reading), held_out, level))
 
+    def plot(
+        self,
+        data: Any = None,
+        kind: str = "fit",
+        *,
+        inputs: str | Sequence[str] = (),
+        coefficients: str | Sequence[str] = (),
+        held_out: bool = False,
+        level: float = 0.95,
+        draws: int = 5,
+        random_state: RandomState = 0,
+        **reading: Unpack[ReadOptions],
+    ) -> _native.Figure:
+        """Return a figure of `blr plot`, which a notebook shows and `save` writes.
+
+        `kind` is "fit", "coefficients" or "posterior", or with `data` also "residuals",
+        "calibration" or "learning". `inputs` picks the panels of a fit, `coefficients` those to
+        draw, and `draws` is the number of curves. `held_out` is as for `check`.
+        """
+        choices = _choices(inputs, coefficients, held_out, level, draws, random_state)
+        return self._model.figure(kind, None if data is None else table(data, reading), choices)
+
+    def report(
+        self, data: Any, held_out: bool = False, level: float = 0.95, **reading: Unpack[ReadOptions]
+    ) -> Report:
+        """Return the page of `blr report`, which a notebook shows and `save` writes."""
+        choices = _choices((), (), held_out, level, 5, 0)
+        return Report(self._model.report(table(data, reading), choices))
+
+
+def _choices(
+    inputs: str | Sequence[str],
+    coefficients: str | Sequence[str],
+    held_out: bool,
+    level: float,
+    draws: int,
+    random_state: RandomState,
+) -> dict[str, object]:
+    return {
+        "inputs": [inputs] if isinstance(inputs, str) else list(inputs),
+        "coefficients": [coefficients] if isinstance(coefficients, str) else list(coefficients),
+        "held_out": held_out,
+        "level": level,
+        "draws": draw_count(draws),
+        "seed": seed_from(random_state),
+    }
+
 
 def _unwrap(model: object, name: str) -> _native.TableModel:
     if not isinstance(model, TableModel):
@@ -140,6 +194,8 @@ def fit(
     noise_sd: float | None = None,
     weights: str | None = None,
     counts: str | None = None,
+    noise: str | None = None,
+    robust: bool = False,
     like: TableModel | None = None,
     **reading: Unpack[ReadOptions],
 ) -> TableModel:
@@ -153,7 +209,7 @@ def fit(
         Such as `"height ~ poly(weight, 2) + sex"`.
     data : frame, dict, path or list of paths
         A pandas or polars frame, anything else that gives an Arrow stream, a dict of columns,
-        or files of delimited text.
+        or files of any kind that the command reads.
     prior : {"auto", "flat", "gaussian", "ard"}, default="auto"
     prior_precision : float
         The inverse prior variance of every coefficient. It implies `gaussian`.
@@ -165,11 +221,15 @@ def fit(
         The column of precision weights: a row's noise variance is divided by its weight.
     counts : str
         The column that says how many times each row occurred.
+    noise : str
+        The terms that the noise varies with, such as `"~ spline(x, 6)"`.
+    robust : bool
+        Whether the noise is Student-t, so that outliers get little weight.
     like : TableModel
         The model to take the ranges of the bases from, so that the two can be merged.
     **reading
-        `delimiter`, `decimal`, `encoding`, `header`, `skip_rows`, `missing` and `date_order`,
-        for the rare file that needs them.
+        `delimiter`, `decimal`, `encoding`, `header`, `skip_rows`, `sheet`, `missing` and
+        `date_order`, for the rare file that needs them.
     """
     if not isinstance(formula, str):
         raise TypeError(
@@ -184,6 +244,8 @@ def fit(
         "noise_sd": noise_sd,
         "weights": weights,
         "counts": counts,
+        "noise": noise,
+        "robust": robust,
     }
     template = None if like is None else _unwrap(like, "like")
     model = _native.TableModel.fit(formula, table(data, reading), options, template)

@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyTuple, PyType};
 
 use super::Table;
+use super::figure::{Choices, Figure};
 use super::options::FitOptions;
 use crate::arrays::{NewMatrix, NewVector, to_numpy};
 use crate::error::table_error;
@@ -134,10 +135,35 @@ impl TableModel {
         to_numpy(py, self.read(py, |model| model.curve_draws(&table.0, sampling))?)
     }
 
-    fn check(&self, py: Python<'_>, table: &Table, held_out: bool, level: f64) -> PyResult<Printed> {
-        let method = if held_out { Method::HeldOut } else { Method::LeaveOneOut };
-        let check = self.read(py, |model| model.check(&table.0, method, level))?;
+    fn check(
+        &self,
+        py: Python<'_>,
+        table: &Table,
+        held_out: bool,
+        level: f64,
+    ) -> PyResult<Printed> {
+        let check =
+            self.read(py, |model| model.check(&table.0, Method::held_out_if(held_out), level))?;
         Ok((check.to_json(), check.to_string()))
+    }
+
+    fn coefficients_html(&self, py: Python<'_>, level: f64) -> PyResult<String> {
+        self.read(py, |model| model.coefficients_html(level))
+    }
+
+    fn figure(
+        &self,
+        py: Python<'_>,
+        kind: &str,
+        table: Option<&Table>,
+        choices: Choices,
+    ) -> PyResult<Figure> {
+        let table = table.map(|table| &table.0);
+        self.read(py, |model| model.figure(kind.parse()?, table, &choices.into())).map(Figure)
+    }
+
+    fn report(&self, py: Python<'_>, table: &Table, choices: Choices) -> PyResult<String> {
+        self.read(py, |model| model.report(&table.0, &choices.into()))
     }
 
     fn __copy__(&self, py: Python<'_>) -> PyResult<Self> {

@@ -3,7 +3,7 @@
 use blr_table::{Model, Settings};
 use pyo3::prelude::*;
 
-/// The keywords of `blr.fit` that describe the prior and the weights.
+/// The keywords of `blr.fit` that describe the prior, the noise and the weights.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub(crate) struct FitOptions {
@@ -12,6 +12,10 @@ pub(crate) struct FitOptions {
     prior_mean: Option<Vec<f64>>,
     noise_precision: Option<f64>,
     noise_sd: Option<f64>,
+    #[pyo3(default)]
+    noise: Option<String>,
+    #[pyo3(default)]
+    robust: bool,
     weights: Option<String>,
     counts: Option<String>,
 }
@@ -24,6 +28,8 @@ impl FitOptions {
             prior_mean: self.prior_mean,
             noise_precision: self.noise_precision,
             noise_sd: self.noise_sd,
+            noise: self.noise.map(|terms| terms.parse()).transpose()?,
+            robust: self.robust,
             weights: self.weights,
             counts: self.counts,
             like,

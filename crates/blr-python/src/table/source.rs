@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use arrow_array::RecordBatchReader;
-use arrow_array::ffi_stream::ArrowArrayStreamReader;
+use arrow_array::ffi_stream::RecordBatchStreamReader;
 use blr_table::read::{self, Access};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
@@ -32,6 +32,7 @@ struct ReadOptions {
     #[pyo3(default)]
     skip_rows: usize,
     #[pyo3(default)]
+    sheet: Option<String>,
     missing: Vec<String>,
     #[pyo3(default)]
     date_order: Option<String>,
@@ -45,6 +46,7 @@ impl ReadOptions {
             encoding: parse("encoding", self.encoding)?,
             header: self.header,
             skip_rows: self.skip_rows,
+            sheet: self.sheet,
             missing: self.missing,
             date_order: parse("date_order", self.date_order)?,
             access: Access::Repeated,
@@ -82,11 +84,11 @@ impl Table {
 }
 
 #[expect(unsafe_code, reason = "Arrow's C interface hands over a pointer")]
-fn take_stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<ArrowArrayStreamReader> {
+fn take_stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<RecordBatchStreamReader> {
     let stream = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
     // SAFETY: by Arrow's protocol, a capsule of that name holds a valid `ArrowArrayStream`. `from_raw` moves
     // it out and marks it as released, so the capsule does not release it again.
-    unsafe { ArrowArrayStreamReader::from_raw(stream.as_ptr().cast()) }.map_err(unreadable)
+    unsafe { RecordBatchStreamReader::from_raw(stream.as_ptr().cast()) }.map_err(unreadable)
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> PyErr {

@@ -14,7 +14,11 @@ impl Design {
     ) -> Result<()> {
         let width = self.basis.width().max(self.noise_basis.as_ref().map_or(0, blr::Basis::width));
         let map_if_long = |block: Block| {
-            Ok(if block.rows() >= 4 * width { (None, Some(map(&block)?)) } else { (Some(block), None) })
+            Ok(if block.rows() >= 4 * width {
+                (None, Some(map(&block)?))
+            } else {
+                (Some(block), None)
+            })
         };
         let mut flush = |waiting: Vec<Block>, next: Option<T>| {
             let gathered = Block::joined(waiting).as_ref().map(&map).transpose()?;

@@ -195,14 +195,17 @@ impl Design {
 
     /// Returns each input of the bases as it is written in a formula, and whether it holds categories.
     pub(crate) fn inputs(&self) -> impl Iterator<Item = (&str, bool)> {
-        let is_levels = |lane: usize| self.sources().get(lane).is_some_and(|source| source.is_levels);
+        let is_levels =
+            |lane: usize| self.sources().get(lane).is_some_and(|source| source.is_levels);
         self.layout.inputs.iter().map(move |(name, lane)| (name.as_str(), is_levels(*lane)))
     }
 
     /// Tells whether the formula has more than a straight line in one of those inputs.
     pub(crate) fn is_curved_in(&self, input: &str) -> bool {
         let mut factors = self.layout.parts.mean.factors.iter();
-        factors.any(|factor| !matches!(factor.shape, Shape::Power(1)) && factor.value.to_string() == input)
+        factors.any(|factor| {
+            !matches!(factor.shape, Shape::Power(1)) && factor.value.to_string() == input
+        })
     }
 
     pub(crate) fn target_columns(&self) -> Vec<&str> {

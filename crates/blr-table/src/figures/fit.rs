@@ -63,12 +63,15 @@ pub(super) fn figure(model: &Model, table: Option<&Table>, drawing: &Drawing) ->
         model.design().weights().map(|weights| {
             format!("The band for observations is that of a row with the mean of {weights}.")
         }),
-        model.design().counts().filter(|_| table.is_some()).map(|counts| {
-            format!("A row is one point, whatever its value of {counts}.")
-        }),
-        courses.iter().any(|course| course.is_coarse).then(|| {
-            "The curve has finer detail than is drawn.".to_owned()
-        }),
+        model
+            .design()
+            .counts()
+            .filter(|_| table.is_some())
+            .map(|counts| format!("A row is one point, whatever its value of {counts}.")),
+        courses
+            .iter()
+            .any(|course| course.is_coarse)
+            .then(|| "The curve has finer detail than is drawn.".to_owned()),
     ];
     Ok(sentences.into_iter().flatten().fold(Figure::grid(panels), Figure::note))
 }

@@ -87,7 +87,9 @@ pub(super) fn varying(model: &Model) -> Vec<Input> {
         Span::Levels(codes) => codes.len() > 1,
     };
     let all = model.design().predictors().iter().enumerate();
-    all.map(|(predictor, variable)| Input::whole(predictor, &variable.seen)).filter(varies).collect()
+    all.map(|(predictor, variable)| Input::whole(predictor, &variable.seen))
+        .filter(varies)
+        .collect()
 }
 
 /// Returns the inputs in `names`, or with none those that move the prediction most.

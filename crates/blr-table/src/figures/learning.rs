@@ -46,7 +46,8 @@ impl Learner {
         for (row, &target) in rows.block.targets().iter().enumerate() {
             let of = |lane: Option<&[f64]>| lane.map_or(1.0, |lane| lane[row]);
             let weight = Weight { precision: of(weights.precisions), count: of(weights.counts) };
-            let (features, number) = (&rows.features[row * width..][..width], self.online.rows() + 1);
+            let (features, number) =
+                (&rows.features[row * width..][..width], self.online.rows() + 1);
             if number < self.next_try {
                 self.online.learn_weighted(features, target, weight)?;
             } else if self.online.predict_then_learn_weighted(features, target, weight)?.is_some() {
@@ -91,7 +92,8 @@ pub(super) fn figure(model: &Model, table: &Table, level: f64) -> Result<Figure>
     let (design, prior) = (model.design(), model.online().prior());
     let flat = Prior::flat().intercept(design.has_intercept());
     let mut own = Learner::new(model, prior.clone(), level)?;
-    let mut rival = (prior.name() != "flat").then(|| Learner::new(model, flat, level)).transpose()?;
+    let mut rival =
+        (prior.name() != "flat").then(|| Learner::new(model, flat, level)).transpose()?;
     let most = (WORK / (design.basis().width() as u64 + 16).pow(2)).max(100);
     let (mut learning, mut rows) = (Learning::new(), 0);
     let Learning { error, least_squares_error, coverage } = &mut learning;

@@ -30,6 +30,13 @@ pub enum Method {
     HeldOut,
 }
 
+impl Method {
+    /// Returns [`Method::HeldOut`] if the rows are new, and [`Method::LeaveOneOut`] otherwise.
+    pub fn held_out_if(rows_are_new: bool) -> Self {
+        if rows_are_new { Self::HeldOut } else { Self::LeaveOneOut }
+    }
+}
+
 /// The scores of a model on a table. It prints as text, and its fields are the keys of its JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -232,7 +239,11 @@ impl Model {
             Method::LeaveOneOut => {
                 let score = |block: Block| {
                     let left_out = self.leave_one_out(&block)?;
-                    Ok((Scored::of(&block, left_out.predictions(), &intervals, &none)?, block, left_out))
+                    Ok((
+                        Scored::of(&block, left_out.predictions(), &intervals, &none)?,
+                        block,
+                        left_out,
+                    ))
                 };
                 self.walk_fitted(table, score, |(more, block, left_out)| {
                     scored.merge(more);
@@ -246,10 +257,11 @@ impl Model {
                     let each: Vec<_> = predictions.iter().map(Some).collect();
                     Ok((Scored::of(&block, &each, &intervals, &none)?, block, predictions))
                 };
-                let (tally, are_fitted) = self.walk_and_recognise(table, score, |(more, block, predictions)| {
-                    scored.merge(more);
-                    examination.add_held_out(&block, &predictions)
-                })?;
+                let (tally, are_fitted) =
+                    self.walk_and_recognise(table, score, |(more, block, predictions)| {
+                        scored.merge(more);
+                        examination.add_held_out(&block, &predictions)
+                    })?;
                 notes.extend(are_fitted.then(|| {
                     "these are the fitted rows, so the scores flatter the model; leave out --held-out"
                         .to_owned()

@@ -22,7 +22,8 @@ impl<'a> Examination<'a> {
     pub(super) fn new(model: &'a Model, table: &Table) -> Result<Self> {
         let (design, mut diagnosis) = (&model.design, None);
         if table.is_repeatable() {
-            let empty = Summary::<AnyBackend>::new(design.inputs().count()).with_backend(model.backend);
+            let empty =
+                Summary::<AnyBackend>::new(design.inputs().count()).with_backend(model.backend);
             let summarize = |block: &Block| {
                 let mut summary = empty.clone();
                 let located = |error: blr::Error| {
@@ -40,12 +41,22 @@ impl<'a> Examination<'a> {
 
     pub(super) fn add_left_out(&mut self, block: &Block, left_out: &LeaveOneOut) -> Result<()> {
         let Some(diagnosis) = &mut self.diagnosis else { return Ok(()) };
-        Ok(diagnosis.add_left_out(block, block.targets(), left_out, Some(&self.labels.of_rows(block)))?)
+        Ok(diagnosis.add_left_out(
+            block,
+            block.targets(),
+            left_out,
+            Some(&self.labels.of_rows(block)),
+        )?)
     }
 
     pub(super) fn add_held_out(&mut self, block: &Block, predictions: &Predictions) -> Result<()> {
         let Some(diagnosis) = &mut self.diagnosis else { return Ok(()) };
-        Ok(diagnosis.add_held_out(block, block.targets(), predictions, Some(&self.labels.of_rows(block)))?)
+        Ok(diagnosis.add_held_out(
+            block,
+            block.targets(),
+            predictions,
+            Some(&self.labels.of_rows(block)),
+        )?)
     }
 
     /// Says why there can be no findings, if there cannot.
@@ -55,7 +66,8 @@ impl<'a> Examination<'a> {
 
     pub(super) fn findings(&self) -> Result<Vec<String>> {
         let (prior, posterior) = (self.model.online.prior(), self.model.posterior()?);
-        let findings = self.diagnosis.iter().flat_map(|diagnosis| diagnosis.findings(prior, posterior));
+        let findings =
+            self.diagnosis.iter().flat_map(|diagnosis| diagnosis.findings(prior, posterior));
         Ok(findings.map(|finding| printable(&self.words(&finding))).collect())
     }
 
@@ -148,7 +160,10 @@ impl<'a> Examination<'a> {
         let term = match self.input(axis) {
             Some((name, true)) => name.to_owned(),
             Some((name, false)) => format!("spline({name}, 6)"),
-            None => return "Try log() of the target, or --noise with the formula's own terms.".to_owned(),
+            None => {
+                return "Try log() of the target, or --noise with the formula's own terms."
+                    .to_owned();
+            }
         };
         match self.model.design.noise_basis() {
             Some(_) => format!("Try adding {term}, or a finer term, to --noise."),

@@ -55,7 +55,14 @@ pub struct Model {
 impl Model {
     fn assemble(design: Design, online: Online<AnyBackend>, backend: AnyBackend) -> Self {
         let online = online.with_backend(backend);
-        Self { design, online, backend, tally: Tally::default(), refit: None, posterior: OnceLock::new() }
+        Self {
+            design,
+            online,
+            backend,
+            tally: Tally::default(),
+            refit: None,
+            posterior: OnceLock::new(),
+        }
     }
 
     /// Returns the same model, to be worked on by another backend.

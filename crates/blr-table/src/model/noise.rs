@@ -58,7 +58,11 @@ pub struct DistrustedRow {
 impl Model {
     pub(super) fn noise_overview(&self) -> Option<NoiseOverview> {
         let (refit, fit) = (self.refit.as_deref()?, self.reweighted()?);
-        let slopes = self.design.noise_feature_names().into_iter().zip(fit.noise_slopes().unwrap_or_default());
+        let slopes = self
+            .design
+            .noise_feature_names()
+            .into_iter()
+            .zip(fit.noise_slopes().unwrap_or_default());
         let row = |row: &blr::Distrusted| {
             let (file, line) = refit.files.place(row.label);
             let (file, place) = (file.to_owned(), refit.files.describe(row.label));
@@ -85,7 +89,8 @@ impl NoiseOverview {
 
     /// Says what the σ of the overview stands for.
     pub(super) fn figure(&self, sd: f64) -> String {
-        let (typical, sd) = (if self.noise.is_some() { "typical " } else { "" }, significant(sd, 4));
+        let (typical, sd) =
+            (if self.noise.is_some() { "typical " } else { "" }, significant(sd, 4));
         match self.tail_dof {
             Some(dof) => format!("{typical}noise scale {sd} with t({}) tails", trimmed(dof, 1)),
             None => format!("{typical}noise sd {sd}"),

@@ -244,7 +244,10 @@ impl Overview {
     /// Returns the noise, the degrees of freedom and the evidence, as one line.
     pub fn figures(&self) -> String {
         let parts = [
-            self.noise_sd.map(|sd| match &self.reweighting { Some(noise) => noise.figure(sd), None => format!("noise sd {}", significant(sd, 4)) }),
+            self.noise_sd.map(|sd| match &self.reweighting {
+                Some(noise) => noise.figure(sd),
+                None => format!("noise sd {}", significant(sd, 4)),
+            }),
             self.dof.map(|dof| format!("{} degrees of freedom", trimmed(dof, 1))),
             self.log_evidence.map(|evidence| format!("log evidence {}", resolved(evidence, 0.1))),
         ];

@@ -73,9 +73,11 @@ impl Design {
         labels: Option<&[u64]>,
         work: impl FnOnce(&Observations<'_>) -> blr::Result<T>,
     ) -> Result<T> {
-        let (features, noise) = (self.basis().of(block), self.noise_basis().map(|basis| basis.of(block)));
+        let (features, noise) =
+            (self.basis().of(block), self.noise_basis().map(|basis| basis.of(block)));
         let observe = || {
-            let mut rows = Observations::new(&features, block.targets())?.weights(block.weights())?;
+            let mut rows =
+                Observations::new(&features, block.targets())?.weights(block.weights())?;
             if let Some(noise) = &noise {
                 rows = rows.noise_features(noise)?;
             }
@@ -93,7 +95,10 @@ impl Design {
         let in_noise = matches!(error, blr::Error::BadValue { .. })
             && self.noise_basis().and_then(fault).is_some()
             && fault(self.basis()).is_none();
-        self.located(if in_noise { error.with_names(&self.noise_feature_names()) } else { error }, block)
+        self.located(
+            if in_noise { error.with_names(&self.noise_feature_names()) } else { error },
+            block,
+        )
     }
 }
 
@@ -125,7 +130,11 @@ impl Model {
             Some(block) => read(pass, block),
             None => {
                 let mut totals = Totals::default();
-                design.walk_gathered(table, |block| read(pass, block), |more| Ok(totals.merge(more)?))?;
+                design.walk_gathered(
+                    table,
+                    |block| read(pass, block),
+                    |more| Ok(totals.merge(more)?),
+                )?;
                 Ok(totals)
             }
         };
@@ -181,7 +190,9 @@ impl Model {
                 && fit.distrusted().iter().all(|row| refit.files.knows(row.label))
         });
         if !belongs {
-            return Err(Error::Unsuitable("its noise model is not of its terms and prior".to_owned()));
+            return Err(Error::Unsuitable(
+                "its noise model is not of its terms and prior".to_owned(),
+            ));
         }
         Ok(Self { refit: refit.map(Arc::new), ..self })
     }

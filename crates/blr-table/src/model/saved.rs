@@ -98,7 +98,8 @@ impl Model {
             return Err(Error::Unsuitable("it holds more rows than it has taken".to_owned()));
         }
         let tally = Tally { taken: saved.rows_taken, skipped: saved.skipped_rows };
-        Self { tally, ..Self::assemble(design, online, AnyBackend::default()) }.with_refit(saved.reweighted.map(Cow::into_owned))
+        Self { tally, ..Self::assemble(design, online, AnyBackend::default()) }
+            .with_refit(saved.reweighted.map(Cow::into_owned))
     }
 }
 

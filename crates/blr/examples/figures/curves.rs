@@ -22,10 +22,6 @@ impl Grid {
         Self { x: evenly_spaced(151, range), basis: basis.clone() }
     }
 
-    pub(crate) fn means(&self, posterior: &Posterior) -> Result<Vec<f64>> {
-        Ok(posterior.predict_means(&self.basis.of(&self.x))?)
-    }
-
     pub(crate) fn bands(&self, posterior: &Posterior) -> Result<Vec<Prediction>> {
         let band = |at: Predictive| {
             let (curve, observation) = (at.curve().interval(LEVEL)?, at.interval(LEVEL)?);
@@ -85,7 +81,8 @@ pub(crate) fn exit(outcome: Result) -> std::process::ExitCode {
 pub(crate) fn drawn(draw: impl Fn(&Folder) -> Result) -> Vec<String> {
     let scratch = tempfile::tempdir().unwrap();
     draw(&Folder(scratch.path().into())).unwrap();
-    let mut paths: Vec<_> = fs::read_dir(&scratch).unwrap().map(|file| file.unwrap().path()).collect();
+    let mut paths: Vec<_> =
+        fs::read_dir(&scratch).unwrap().map(|file| file.unwrap().path()).collect();
     paths.sort();
     paths.iter().map(|path| fs::read_to_string(path).unwrap()).collect()
 }

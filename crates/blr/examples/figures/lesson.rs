@@ -45,9 +45,15 @@ impl Lesson {
     }
 
     /// Returns three panels for each stage: the posterior, lines drawn from it, and its predictions.
-    pub(crate) fn stages(&self, stages: &[usize], scene: &Scene, rng: &mut impl Rng) -> Result<Figure> {
+    pub(crate) fn stages(
+        &self,
+        stages: &[usize],
+        scene: &Scene,
+        rng: &mut impl Rng,
+    ) -> Result<Figure> {
         let [x, y, intercepts, slopes] = &scene.ranges;
-        let (grid, (name, [intercept, slope])) = (Grid::new(&Basis::input(0), x.clone()), scene.reference);
+        let (grid, (name, [intercept, slope])) =
+            (Grid::new(&Basis::input(0), x.clone()), scene.reference);
         let reference: Vec<f64> = grid.x.iter().map(|x| intercept + slope * x).collect();
         let mut panels = Vec::new();
         for &rows in stages {
@@ -61,15 +67,19 @@ impl Lesson {
                 marked: Some((name.to_owned(), [intercept, slope])),
             };
             let seen: Cloud = self.points[..rows].iter().copied().collect();
-            let data = Panel::new(scene.names[0], scene.names[1]).y_range(y.start, y.end).data(&seen);
+            let data =
+                Panel::new(scene.names[0], scene.names[1]).y_range(y.start, y.end).data(&seen);
             panels.extend([
                 Panel::posterior(&joint)
                     .x_range(intercepts.start, intercepts.end)
                     .y_range(slopes.start, slopes.end)
                     .title(format!("After {rows} point{}", if rows == 1 { "" } else { "s" })),
-                data.clone()
-                    .draws(&grid.x, grid.draws(&posterior, rng, 4)?)
-                    .line(Stroke::Truth, &format!("{name}, as a line"), &grid.x, &reference),
+                data.clone().draws(&grid.x, grid.draws(&posterior, rng, 4)?).line(
+                    Stroke::Truth,
+                    &format!("{name}, as a line"),
+                    &grid.x,
+                    &reference,
+                ),
                 data.fit(LEVEL, &grid.x, &grid.bands(&posterior)?),
             ]);
         }
@@ -105,7 +115,11 @@ impl Lesson {
             }
         }
         let share = online.scores().coverage().ok_or("no point could be predicted")?;
-        println!("{:.1}% of {} points fell inside their 95% interval", 100.0 * share, online.rows());
+        println!(
+            "{:.1}% of {} points fell inside their 95% interval",
+            100.0 * share,
+            online.rows()
+        );
         Ok(Figure::new(Panel::running_coverage(LEVEL, &learning)))
     }
 }

@@ -1,0 +1,48 @@
+//! Figures, and the choices of how to draw them.
+
+use std::path::PathBuf;
+
+use blr_table::{Method, figures};
+use pyo3::prelude::*;
+
+use crate::error::table_error;
+use crate::threads::{self, Size};
+
+/// A figure from `TableModel.plot`. A notebook shows it.
+#[pyclass(frozen, module = "blr")]
+pub(crate) struct Figure(pub(super) figures::Figure);
+
+#[pymethods]
+impl Figure {
+    /// Return the figure as SVG text.
+    fn to_svg(&self, py: Python<'_>) -> PyResult<String> {
+        threads::run(py, Size::Large, || self.0.to_svg().map_err(table_error))
+    }
+
+    /// Write the figure as SVG or PNG, by the file's extension.
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        threads::run(py, Size::Large, || self.0.save(path).map_err(table_error))
+    }
+
+    fn _repr_svg_(&self, py: Python<'_>) -> PyResult<String> {
+        self.to_svg(py)
+    }
+}
+
+/// The keywords that `plot` and `report` share.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct Choices {
+    level: f64,
+    draws: usize,
+    seed: u64,
+    inputs: Vec<String>,
+    coefficients: Vec<String>,
+    held_out: bool,
+}
+
+impl From<Choices> for figures::Drawing {
+    fn from(Choices { level, draws, seed, inputs, coefficients, held_out }: Choices) -> Self {
+        Self { level, draws, seed, inputs, coefficients, method: Method::held_out_if(held_out) }
+    }
+}
