@@ -82,7 +82,7 @@ def commands(_: Rust) -> None:
         ["show", model],
         ["predict", model, "DATA"],
         ["update", model, "DATA", "-o", other],
-        ["merge", model, model, "-o", other],
+        ["merge", model, other, "-o", FOLDER / "merged.json"],
         ["stream", "y ~ .", "DATA", "--half-life", "500"],
         ["stream", "y ~ .", "DATA", "--window", "1000"],
         ["sample", model, "--at", "DATA", "-n", "5"],

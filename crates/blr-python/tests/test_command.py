@@ -21,7 +21,7 @@ def command(*arguments):
 
 
 def read(csv):
-    return pd.read_csv(io.StringIO(csv), float_precision="round_trip")
+    return pd.read_csv(io.StringIO(csv))
 
 
 @pytest.fixture(autouse=True)

@@ -147,7 +147,7 @@ REFUSALS = {
     "row 300.*inf": (ValueError, lambda model, frame: model.update(frame.assign(y=[0] * 299 + [np.inf]))),
     "zebra": (ValueError, lambda model, frame: model.predict(frame.assign(kind="zebra"))),
     "level is 95": (ValueError, lambda model, frame: model.predict(frame, 95)),
-    "merge": (ValueError, lambda model, frame: model.merge(blr.fit("y ~ x", frame))),
+    r"only one of the models has `C\(kind\)`": (ValueError, lambda model, frame: model.merge(blr.fit("y ~ x", frame))),
     "other must be a model": (TypeError, lambda model, frame: model.merge(frame)),
     "data must be": (TypeError, lambda model, frame: model.predict(np.ones((3, 3)))),
     "named columns": (ValueError, lambda model, frame: model.predict(pl.Series([1.0]))),

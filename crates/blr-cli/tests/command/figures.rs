@@ -227,7 +227,8 @@ fn markup_in_a_name_or_a_level_stays_text() {
     sandbox.ok("cat a.csv | blr report m.json - -o out.html");
     let page = sandbox.read("out.html");
     assert!(page.contains("<h1>y ~ `&lt;script&gt;alert(1)&lt;/script&gt;` + g</h1>"));
-    assert!(!page.contains("<script") && !page.contains("<img") && !page.contains("href"));
+    assert!(!page.contains("<script") && !page.contains("<img"));
+    assert_eq!(page.matches("href").count(), page.matches("href=\"data:").count());
     assert_eq!(page.matches("<figure>").count(), 6);
 }
 

@@ -89,11 +89,11 @@ fn a_missed_curve_is_found_along_its_input() {
 fn a_reweighted_model_takes_no_more_rows() {
     let (sandbox, _) = with_rows();
     for (flags, flag) in [("--robust", "--robust"), ("--noise '~ x'", "--noise")] {
-        sandbox.ok(&format!("blr fit 'y ~ x' a.csv {flags} -o m.json"));
+        sandbox.ok(&format!("blr fit 'y ~ x' a.csv {flags} -o m.json && cp m.json copy.json"));
         let before = sandbox.read("m.json");
         for command in [
             "update m.json a.csv",
-            "merge m.json m.json -o m.json",
+            "merge m.json copy.json -o m.json",
             "stream 'y ~ x' a.csv --state m.json",
         ] {
             sandbox.refuses(&format!("blr {command}"), 1, &[flag, "blr fit"]);

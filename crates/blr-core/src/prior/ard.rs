@@ -87,9 +87,10 @@ impl<'a> Search<'a> {
         // what is left to gain is negligible.
         for _ in 0..50 * self.shrinkages.len() + 1000 {
             let squares = self.squares();
+            let kept = self.shrinkages.iter().filter(|shrinkage| shrinkage.is_finite()).count();
             let mut best = (0, f64::INFINITY, LEAST_GAIN);
             for column in 1..self.shrinkages.len() {
-                let (shrinkage, gain) = self.best_step(column, squares);
+                let (shrinkage, gain) = self.best_step(column, squares, kept);
                 // Ties, as between twins, go to the first column whatever the rounding.
                 if gain > best.2 * (1.0 + 1e-7) {
                     best = (column, shrinkage, gain);
@@ -120,11 +121,24 @@ impl<'a> Search<'a> {
         self.ridge.residual + vector::dot(&residual, &residual) + penalty
     }
 
+    /// Returns the price of keeping a `j`th column.
+    ///
+    /// The best of d useless columns gains about k/(k − j) times what it would among many rows. That matters
+    /// only with more columns than rows, where the search could otherwise go on until no noise is left.
+    fn price(&self, j: usize) -> f64 {
+        match self.misfit {
+            Misfit::Learned { free_count } if free_count < (self.shrinkages.len() - 1) as f64 => {
+                self.price * free_count / (free_count - j as f64).max(1.0)
+            }
+            _ => self.price,
+        }
+    }
+
     /// Returns the best λ for one column, and its gain over the present one.
     ///
     /// With ρ = λ/(s + λ) and E = q²/s, the log evidence depends on the column through ½·ln ρ and
     /// Q = Q₀ + Eρ. Leaving the column out is ρ = 1.
-    fn best_step(&self, column: usize, squares: f64) -> (f64, f64) {
+    fn best_step(&self, column: usize, squares: f64, all_kept: usize) -> (f64, f64) {
         let (diagonal, beside, shrinkage) =
             (self.swept[(column, column)], self.swept[(column, 0)], self.shrinkages[column]);
         let kept = shrinkage.is_finite();
@@ -155,11 +169,12 @@ impl<'a> Search<'a> {
                     rest + explained * to,
                 )
         };
-        let without = (f64::INFINITY, if kept { gain(1.0) + self.price } else { 0.0 });
+        let price = self.price(all_kept + usize::from(!kept));
+        let without = (f64::INFINITY, if kept { gain(1.0) + price } else { 0.0 });
         if best >= 1.0 {
             return without;
         }
-        let with = (length * best / (1.0 - best), gain(best) - if kept { 0.0 } else { self.price });
+        let with = (length * best / (1.0 - best), gain(best) - if kept { 0.0 } else { price });
         if with.1 > without.1 { with } else { without }
     }
 

@@ -21,6 +21,8 @@ pub(super) enum NoiseWork<'a> {
     Nothing,
     /// The histogram of the residuals.
     Sizes,
+    /// A regression that finds the same noise at every row.
+    Even,
     /// The regression of the log squared residuals on the noise features, which needs no starting point.
     Start(Residuals<'a>),
     /// The regression that is one scoring step for the log variance, and for a robust fit the histogram.
@@ -168,17 +170,20 @@ impl Pass<'_> {
                 });
             }
         }
+        let regress = |targets: &[f64], precisions: &[f64]| {
+            let weights = Weights { precisions: Some(precisions), ..given };
+            summarize(self.algebra, noise_features()?, targets, weights).map(Some)
+        };
         match self.noise {
             NoiseWork::Nothing => {}
             NoiseWork::Sizes => {
                 let squares = chunk.squares.iter().copied();
                 totals.histogram = Some(Histogram::of(squares.zip(chunk.counts())));
             }
+            NoiseWork::Even => totals.noise = regress(&vec![0.0; range.len()], &chunk.present())?,
             NoiseWork::Start(residuals) => {
                 let (squares, rests) = chunk.corrected(self, &features, residuals)?;
-                let (logs, precisions) = (log_squares(squares, &rests), chunk.present());
-                let weights = Weights { precisions: Some(&precisions), ..given };
-                totals.noise = Some(summarize(self.algebra, noise_features()?, &logs, weights)?);
+                totals.noise = regress(&log_squares(squares, &rests), &chunk.present())?;
             }
             NoiseWork::Step(residuals) => {
                 let (squares, rests) = chunk.corrected(self, &features, residuals)?;
@@ -187,8 +192,7 @@ impl Pass<'_> {
                     Histogram::of(squares.iter().copied().zip(counts))
                 });
                 let (working, precisions) = chunk.working(self.estimate, squares, rests);
-                let weights = Weights { precisions: Some(&precisions), ..given };
-                totals.noise = Some(summarize(self.algebra, noise_features()?, &working, weights)?);
+                totals.noise = regress(&working, &precisions)?;
             }
         }
         Ok(totals)

@@ -17,6 +17,9 @@ use crate::summary::Moments;
 /// The loop ends when a step is shorter than this many standard errors.
 const TOLERANCE: f64 = 1e-4;
 
+/// A fit is taken for exact if rounding errors are this share of its noise.
+const EXACT: f64 = 0.01;
+
 const MOST_PASSES: u32 = 1000;
 
 /// A loop that has taken this many passes gives up its shortcuts.
@@ -76,22 +79,31 @@ pub(super) fn run(
         suspects: Suspects::default(),
         noise_floor: 0.0,
     };
-    if settings.robust {
-        estimate = search.escape_outliers(estimate)?;
-    }
-    if settings.varying_noise {
-        estimate = search.start_noise(estimate)?;
-    }
-    if settings.robust || settings.varying_noise {
+    // The residuals of an exact fit are rounding errors, from which no weight can be learned.
+    if search.jitter(&estimate) > EXACT {
+        estimate.tail_dof = estimate.tail_dof.and(Some(*TAIL_DOFS.end()));
+        if settings.varying_noise {
+            search.noise = search.reader.pass(&estimate, false, NoiseWork::Even)?.noise;
+        }
+    } else if settings.robust || settings.varying_noise {
+        if settings.robust {
+            estimate = search.escape_outliers(estimate)?;
+        }
+        if settings.varying_noise {
+            estimate = search.start_noise(estimate)?;
+        }
         estimate = search.converge(estimate)?;
     }
-    let origin = estimate.shape.as_ref().map(|shape| shape.origin().to_vec());
+    let noise = search.noise.map(|summary| {
+        let centre = &summary.centre.origin[..summary.features()];
+        NoiseRows { origin: estimate.shape.as_ref().map_or(centre, Line::origin).to_vec(), summary }
+    });
     Ok(Outcome {
         prior: settings.prior.clone(),
         summary: search.curve,
         mean_weight: plain.mean_weight(),
         tails: estimate.tails(),
-        noise: search.noise.zip(origin).map(|(summary, origin)| NoiseRows { summary, origin }),
+        noise,
         distrusted: search.suspects,
         passes: search.reader.passes,
     })

@@ -109,7 +109,7 @@ impl Memory {
     /// the predictions, and the smaller that share.
     pub(super) fn interval(&self, learned: u64, coefficients: usize) -> u64 {
         let share = |rows: f64, most: f64| {
-            (rows * most * (rows / (50.0 * coefficients as f64)).clamp(0.05, 1.0)) as u64
+            (rows * most * (rows / (50.0 * coefficients as f64)).powi(2).clamp(0.05, 1.0)) as u64
         };
         let most = match self {
             Self::All => u64::MAX,

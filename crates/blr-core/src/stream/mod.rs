@@ -287,7 +287,7 @@ impl<B: Backend> Online<B> {
             state.fresh_for = if at_once {
                 1
             } else if state.prior.is_sparse() {
-                interval.div_ceil(4)
+                interval.div_ceil(64)
             } else {
                 interval
             };

@@ -4,7 +4,7 @@ from typing import Any, Self, final
 
 from blr._arrays import Features, Floats, Outcomes
 
-__all__ = ["Model", "Posterior", "Settings", "Table", "TableModel", "__version__", "compare"]
+__all__ = ["Figure", "Model", "Posterior", "Settings", "Table", "TableModel", "__version__", "compare"]
 __version__: str
 
 @final

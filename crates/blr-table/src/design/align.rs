@@ -64,14 +64,17 @@ impl Design {
         }
         let [own_terms, their_terms] = [&own.mean, &theirs.mean].map(|terms| {
             let term = |product: &Vec<usize>| {
-                let factors = product.iter().map(|&id| fold(&terms.factors[id].to_string()));
-                Vec::from_iter(factors.collect::<BTreeSet<_>>()).join(":")
+                let factors =
+                    Vec::from_iter(product.iter().map(|&id| terms.factors[id].to_string()));
+                (factors.iter().map(|factor| fold(factor)).collect(), factors.join(":"))
             };
-            let intercept = terms.intercept.then(|| "(intercept)".to_owned());
-            terms.products.iter().map(term).chain(intercept).collect::<BTreeSet<_>>()
+            let intercept = terms.intercept.then(|| (BTreeSet::new(), "(intercept)".to_owned()));
+            terms.products.iter().map(term).chain(intercept).collect::<BTreeMap<_, _>>()
         });
-        let odd: Vec<&str> =
-            own_terms.symmetric_difference(&their_terms).map(String::as_str).collect();
+        let odd: Vec<&str> = (own_terms.iter().chain(&their_terms))
+            .filter(|(key, _)| own_terms.contains_key(*key) != their_terms.contains_key(*key))
+            .map(|(_, text)| text.as_str())
+            .collect();
         if !odd.is_empty() {
             return Err(format!(
                 "only one of the models has {}; fit the same formula, with C() around each column \

@@ -37,6 +37,13 @@ fn an_exact_line_is_found_past_a_wild_target() {
 }
 
 #[test]
+fn an_exact_fit_distrusts_no_row_and_has_even_noise() {
+    let fit: Reweighted = reweighted(&line(50, 1, |_, _| 0.0), true, Some(&spline()));
+    assert_near(fit.posterior().slopes()[0], 2.0, 0.0, 1e-14, "the slope");
+    assert_eq!((fit.distrusted_count(), fit.noise_slopes()), (0, Some(&[0.0; 6][..])));
+}
+
+#[test]
 fn coefficients_and_new_rows_are_covered() {
     const FITS: u64 = 1000;
     type Noise = fn(f64, &mut Random) -> f64;

@@ -255,7 +255,8 @@ fn the_running_scores_are_those_of_the_predictions(on: &AnyBackend) {
         let before =
             online.predict_weighted(&sample.inputs[row], sample.weight(row).precision).unwrap();
         let scored = sample.step(&mut online, row);
-        assert_eq!((before.is_some(), scored.is_some()), (row >= 2, row >= 2));
+        let has_two = (0..row).map(|row| sample.weight(row).count).sum::<f64>() >= 2.0;
+        assert_eq!((before.is_some(), scored.is_some()), (has_two, has_two));
         let Some((before, scored)) = before.zip(scored) else { continue };
         let t = scored.observation();
         assert_near(t.mean(), before.mean(), 1.0, 1e-12, "the mean before learning");

@@ -117,12 +117,16 @@ impl Session<'_> {
         let floods = |(_, codes): &(usize, Vec<Option<usize>>)| {
             codes.iter().filter(|code| code.is_none()).count() > FLOOD
         };
-        if self.held.is_none() && !block.translations(variables).iter().any(floods) {
+        let translations = block.translations(variables);
+        if self.held.is_none() && translations.iter().all(|(_, codes)| !codes.contains(&None)) {
             return self.take(cursor);
         }
+        let is_flood = self.held.is_some() || translations.iter().any(floods);
         let (held, levels) = self.held.get_or_insert_with(|| (Vec::new(), variables.to_vec()));
         Design::observe(levels, &block.seen(), source)?;
-        let is_last = cursor.sifted.fault.is_some();
+        // Levels that multiply past the limit on coefficients are refused before the summary grows, too.
+        self.model.design.with(levels.clone(), self.model.design.anchor().clone())?;
+        let is_last = !is_flood || cursor.sifted.fault.is_some();
         held.push(cursor);
         let rows: usize = held.iter().map(|cursor| cursor.sifted.used.len()).sum();
         if is_last || rows > 4 * MAX_LEVELS { self.release() } else { Ok(()) }
