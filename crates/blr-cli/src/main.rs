@@ -3,6 +3,7 @@
 mod commands;
 mod drawing;
 mod flags;
+mod memory;
 mod output;
 mod progress;
 mod signals;
@@ -30,6 +31,7 @@ Exit codes: 0 for success, 1 for bad data, 2 for bad usage.";
 
 fn main() -> ExitCode {
     let Arguments { command, machine } = Arguments::parse();
+    memory::keep_freed_blocks();
     signals::survive_file_size_limit();
     let outcome =
         machine.start_threads().and_then(|()| command.run(machine.backend, Arguments::command));

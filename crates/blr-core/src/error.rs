@@ -91,8 +91,8 @@ pub enum Error {
     NoiseDiverges,
     /// A loop that reweights the rows did not settle.
     #[error(
-        "the rows' weights did not settle in {passes} passes; use fewer terms for the curve or the \
-         noise, or more rows"
+        "the rows' weights did not settle in {passes} passes, as happens when many targets have the \
+         same value, or the curve and the noise have too many terms for the rows"
     )]
     NotConverged { passes: u32 },
     /// A result does not fit in an `f64`.

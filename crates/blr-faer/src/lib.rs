@@ -128,7 +128,7 @@ impl Solve for Faer {
 }
 
 impl Qr for Faer {
-    fn qr(&self, matrix: MatMut<'_>) {
+    fn qr(&self, mut matrix: MatMut<'_>) {
         let (rows, columns) = (matrix.rows(), matrix.columns());
         if rows == 0 || columns == 0 {
             return;
@@ -142,13 +142,31 @@ impl Qr for Faer {
             Par::Seq,
             Default::default(),
         ));
-        qr::qr_in_place(
-            write(matrix),
+        let found = qr::qr_in_place(
+            write(matrix.reborrow()),
             reflectors.as_mut(),
             Par::Seq,
             MemStack::new(&mut memory),
             Default::default(),
         );
+        if found.rank < rows.min(columns) {
+            clear_skipped(matrix);
+        }
+    }
+}
+
+/// faer skips a column of which less than 16·rows·ε is left, but leaves that remnant in the row where it
+/// then puts all that is left of the next column. As a pivot, the remnant would seem to explain that column.
+fn clear_skipped(mut matrix: MatMut<'_>) {
+    let rows = matrix.rows();
+    for j in 0..matrix.columns() {
+        let column = &mut matrix.column(j)[..rows.min(j + 1)];
+        let least = 16.0 * rows as f64 * f64::EPSILON * faer::ColRef::from_slice(column).norm_l2();
+        column
+            .iter_mut()
+            .rev()
+            .take_while(|entry| entry.abs() <= least)
+            .for_each(|entry| *entry = 0.0);
     }
 }
 

@@ -11,7 +11,7 @@ use pulp::{Arch, Simd, WithSimd};
 const BAND: usize = 60;
 
 /// Past this width the triangle leaves the first-level cache, and the solve is split.
-pub(crate) const WIDEST_SOLVE: usize = 64;
+pub(crate) const WIDEST_SOLVE: usize = 128;
 
 /// Adds the Gram product of some leading rows to the lower triangle of `out`.
 pub(crate) fn gram(out: MatMut<'_>, rows: MatRef<'_>) -> usize {
@@ -33,34 +33,15 @@ impl WithSimd for Gram<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) -> usize {
         let (size, length) = (self.rows.columns(), self.rows.rows() / S::F64_LANES);
-        // A tile that overhangs the edge repeats the last column, and those sums are dropped.
-        let column =
-            |index: usize| &S::as_simd_f64s(self.rows.lane(index.min(size - 1))).0[..length];
-        let bands = (0..size).step_by(BAND).map(|top| top..(top + BAND).min(size));
-        for (band, j) in
-            bands.flat_map(|band| (0..band.end).step_by(4).map(move |j| (band.clone(), j)))
-        {
-            let held = [column(j), column(j + 1), column(j + 2), column(j + 3)];
-            for i in (band.start.max(j)..band.end).step_by(3) {
-                let passing = [column(i), column(i + 1), column(i + 2)];
-                let mut sums = [[simd.splat_f64s(0.0); 3]; 4];
-                for at in 0..length {
-                    let passing = [passing[0][at], passing[1][at], passing[2][at]];
-                    for (sums, held) in sums.iter_mut().zip(held) {
-                        for (sum, passing) in sums.iter_mut().zip(passing) {
-                            *sum = simd.mul_add_e_f64s(held[at], passing, *sum);
-                        }
+        for top in (0..size).step_by(BAND) {
+            let end = (top + BAND).min(size);
+            for j in (0..end).step_by(4) {
+                for i in (top.max(j)..end).step_by(3) {
+                    match end - i {
+                        1 => self.tile::<S, 1>(simd, i, j, length),
+                        2 => self.tile::<S, 2>(simd, i, j, length),
+                        _ => self.tile::<S, 3>(simd, i, j, length),
                     }
-                }
-                let mut totals = [[0.0; 3]; 4];
-                for (total, sum) in totals.as_flattened_mut().iter_mut().zip(sums.as_flattened()) {
-                    *total = simd.reduce_sum_f64s(*sum);
-                }
-                for (totals, j) in totals.iter().zip(j..size) {
-                    self.out.column(j)[i..band.end]
-                        .iter_mut()
-                        .zip(totals)
-                        .for_each(|(out, total)| *out += total);
                 }
             }
         }
@@ -68,9 +49,38 @@ impl WithSimd for Gram<'_> {
     }
 }
 
+impl Gram<'_> {
+    /// Adds the products of `PASSING` columns from `i` on with four from `j` on, over `length` vectors.
+    #[inline(always)]
+    fn tile<S: Simd, const PASSING: usize>(&mut self, simd: S, i: usize, j: usize, length: usize) {
+        let (rows, size) = (self.rows, self.rows.columns());
+        // A tile that overhangs the edge repeats the last column, and those sums are dropped.
+        let column = |index: usize| &S::as_simd_f64s(rows.lane(index.min(size - 1))).0[..length];
+        let held = [column(j), column(j + 1), column(j + 2), column(j + 3)];
+        let passing = [column(i), column(i + 1), column(i + 2)];
+        let mut sums = [[simd.splat_f64s(0.0); PASSING]; 4];
+        for at in 0..length {
+            let passing = [passing[0][at], passing[1][at], passing[2][at]];
+            for (sums, held) in sums.iter_mut().zip(held) {
+                for (sum, passing) in sums.iter_mut().zip(passing) {
+                    *sum = simd.mul_add_e_f64s(held[at], passing, *sum);
+                }
+            }
+        }
+        let mut totals = [[0.0; PASSING]; 4];
+        for (total, sum) in totals.as_flattened_mut().iter_mut().zip(sums.as_flattened()) {
+            *total = simd.reduce_sum_f64s(*sum);
+        }
+        for (totals, j) in totals.iter().zip(j..size) {
+            let out = &mut self.out.column(j)[i..i + PASSING];
+            out.iter_mut().zip(totals).for_each(|(out, total)| *out += total);
+        }
+    }
+}
+
 /// Divides some leading rows by the upper triangle, from the right.
 pub(crate) fn solve_upper(rows: MatMut<'_>, triangle: MatRef<'_>) -> usize {
-    if triangle.order() == Order::ColumnMajor || triangle.rows() == 0 {
+    if triangle.order() == Order::ColumnMajor || triangle.rows() == 0 || rows.rows() == 0 {
         return 0;
     }
     Arch::new().dispatch(SolveUpper { rows, triangle })
@@ -87,13 +97,15 @@ impl WithSimd for SolveUpper<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) -> usize {
         let size = self.triangle.rows();
-        let height = self.rows.rows() - self.rows.rows() % (3 * S::F64_LANES);
-        for first in (0..size).step_by(4) {
+        let height = self.rows.rows() - self.rows.rows() % (2 * S::F64_LANES);
+        for first in (0..size).step_by(6) {
             match size - first {
                 1 => self.panel::<S, 1>(simd, first, height),
                 2 => self.panel::<S, 2>(simd, first, height),
                 3 => self.panel::<S, 3>(simd, first, height),
-                _ => self.panel::<S, 4>(simd, first, height),
+                4 => self.panel::<S, 4>(simd, first, height),
+                5 => self.panel::<S, 5>(simd, first, height),
+                _ => self.panel::<S, 6>(simd, first, height),
             }
         }
         height
@@ -101,7 +113,8 @@ impl WithSimd for SolveUpper<'_> {
 }
 
 impl SolveUpper<'_> {
-    /// Solves for `WIDTH` columns from `first` on, three vectors of rows at a time.
+    /// Solves for `WIDTH` columns from `first` on, two vectors of rows at a time. That leaves a register
+    /// spare, without which the compiler keeps a sum in memory.
     #[inline(always)]
     fn panel<S: Simd, const WIDTH: usize>(&mut self, simd: S, first: usize, height: usize) {
         let mut multiples = [[0.0; WIDTH]; WIDEST_SOLVE];
@@ -112,38 +125,51 @@ impl SolveUpper<'_> {
             }
         }
         let (above, corner) = multiples.split_at(first);
-        let (stride, tall) = (self.rows.stride(), 3 * S::F64_LANES);
+        let (stride, tall) = (self.rows.stride(), 2 * S::F64_LANES);
         let values = self.rows.reborrow().into_values();
-        let load = |values: &[f64], at: usize| {
-            let vectors = S::as_simd_f64s(&values[at..at + tall]).0;
-            [vectors[0], vectors[1], vectors[2]]
-        };
+        let (solved, panel) = values.split_at_mut(first * stride);
         for top in (0..height).step_by(tall) {
-            let mut tile = [[simd.splat_f64s(0.0); 3]; WIDTH];
+            let mut tile = [[simd.splat_f64s(0.0); 2]; WIDTH];
             for (k, tile) in tile.iter_mut().enumerate() {
-                *tile = load(values, (first + k) * stride + top);
+                *tile = load::<S>(panel, k * stride + top);
             }
-            for (i, multiples) in above.iter().enumerate() {
-                let solved = load(values, i * stride + top);
+            for (column, multiples) in solved.chunks_exact(stride).zip(above) {
+                let solved = load::<S>(column, top);
                 for (tile, &multiple) in tile.iter_mut().zip(multiples) {
                     add_multiple(simd, tile, multiple, solved);
                 }
             }
+            for (k, tile) in tile.into_iter().enumerate() {
+                store::<S>(panel, k * stride + top, tile);
+            }
+        }
+        for top in (0..height).step_by(tall) {
+            let mut tile = [[simd.splat_f64s(0.0); 2]; WIDTH];
             for k in 0..WIDTH {
-                let mut solved = [simd.splat_f64s(0.0); 3];
-                add_multiple(simd, &mut solved, corner[k][k], tile[k]);
-                for later in k + 1..WIDTH {
-                    add_multiple(simd, &mut tile[later], corner[k][later], solved);
+                let mut rest = load::<S>(panel, k * stride + top);
+                for earlier in 0..k {
+                    add_multiple(simd, &mut rest, corner[earlier][k], tile[earlier]);
                 }
-                let at = (first + k) * stride + top;
-                S::as_mut_simd_f64s(&mut values[at..at + tall]).0.copy_from_slice(&solved);
+                add_multiple(simd, &mut tile[k], corner[k][k], rest);
+                store::<S>(panel, k * stride + top, tile[k]);
             }
         }
     }
 }
 
 #[inline(always)]
-fn add_multiple<S: Simd>(simd: S, out: &mut [S::f64s; 3], multiple: f64, values: [S::f64s; 3]) {
+fn load<S: Simd>(values: &[f64], at: usize) -> [S::f64s; 2] {
+    let vectors = S::as_simd_f64s(&values[at..at + 2 * S::F64_LANES]).0;
+    [vectors[0], vectors[1]]
+}
+
+#[inline(always)]
+fn store<S: Simd>(values: &mut [f64], at: usize, vectors: [S::f64s; 2]) {
+    S::as_mut_simd_f64s(&mut values[at..at + 2 * S::F64_LANES]).0.copy_from_slice(&vectors);
+}
+
+#[inline(always)]
+fn add_multiple<S: Simd>(simd: S, out: &mut [S::f64s; 2], multiple: f64, values: [S::f64s; 2]) {
     let multiple = simd.splat_f64s(multiple);
     for (out, value) in out.iter_mut().zip(values) {
         *out = simd.mul_add_e_f64s(multiple, value, *out);

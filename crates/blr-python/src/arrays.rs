@@ -8,6 +8,7 @@ use numpy::ndarray::{Array2, ArrayView2, Dimension, ShapeBuilder};
 use numpy::prelude::*;
 use numpy::{PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyTypeError;
+use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
 
@@ -179,7 +180,7 @@ pub(crate) fn numbers<'a>(vector: &'a Vector<'_>) -> Cow<'a, [f64]> {
 /// Reads one row of features from a list, a tuple or an array.
 pub(crate) fn row(row: &Bound<'_, PyAny>) -> PyResult<Vec<f64>> {
     if let Ok(list) = row.cast::<PyList>() {
-        floats(list.iter())
+        plain_floats(list).map_or_else(|| floats(list.iter()), Ok)
     } else if let Ok(tuple) = row.cast::<PyTuple>() {
         floats(tuple.iter())
     } else if let Ok(array) = row.cast::<PyArray1<f64>>()
@@ -190,6 +191,20 @@ pub(crate) fn row(row: &Bound<'_, PyAny>) -> PyResult<Vec<f64>> {
         let list = row.call_method0("tolist")?.cast_into::<PyList>();
         floats(list.map_err(|_| PyTypeError::new_err("x must be one row of numbers"))?.iter())
     }
+}
+
+/// Reads a list of nothing but floats. Under the stable ABI, each reference that is counted costs two calls.
+#[expect(unsafe_code, reason = "it calls Python's C interface")]
+fn plain_floats(list: &Bound<'_, PyList>) -> Option<Vec<f64>> {
+    let mut values = vec![0.0; list.len()];
+    for (index, value) in (0..).zip(&mut values) {
+        // SAFETY: the GIL is held and no Python code runs here, so the list keeps its length and its items.
+        *value = unsafe {
+            let item = ffi::PyList_GetItem(list.as_ptr(), index);
+            (ffi::PyFloat_CheckExact(item) != 0).then(|| ffi::PyFloat_AsDouble(item))?
+        };
+    }
+    Some(values)
 }
 
 fn floats<'py>(items: impl ExactSizeIterator<Item = Bound<'py, PyAny>>) -> PyResult<Vec<f64>> {

@@ -5,7 +5,9 @@ import sys
 import pytest
 from pages import ROOT, run_examples, script
 
-PAGES = [page for page in sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")]) if script(page)]
+PAGES = [
+    page for page in sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")]) if script(page)
+]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -37,7 +37,10 @@ KINDS = {
 @pytest.mark.parametrize("kind", KINDS)
 def test_flat_reproduces_statsmodels_and_answers_in_kind(frame, kind):
     convert, answer = KINDS[kind]
-    model, theirs = blr.fit(FORMULA, convert(frame), prior="flat"), smf.ols("y ~ x * kind + np.log(dose)", frame).fit()
+    model, theirs = (
+        blr.fit(FORMULA, convert(frame), prior="flat"),
+        smf.ols("y ~ x * kind + np.log(dose)", frame).fit(),
+    )
     predictions = model.predict(convert(frame.drop(columns="y")), level=0.9)
     assert type(predictions) is answer
     expected = theirs.get_prediction(frame).summary_frame(alpha=0.1)
@@ -82,7 +85,9 @@ def test_a_pandas_index_is_kept_and_is_no_predictor(frame):
 
 def test_dates_periods_and_bins_from_pandas(frame):
     months = pd.period_range("2000-01", periods=300, freq="M")
-    frame = frame.assign(month=months, date=months.to_timestamp(), bin=pd.cut(frame["dose"], [0, 2, 9]))
+    frame = frame.assign(
+        month=months, date=months.to_timestamp(), bin=pd.cut(frame["dose"], [0, 2, 9])
+    )
     frame["y"] = 0.5 * (frame["date"] - pd.Timestamp("1970-01-01")).dt.days + frame["x"]
     for column in ("month", "date"):
         assert_allclose(blr.fit(f"y ~ {column} + x", frame, prior="flat").coef[column], 0.5)
@@ -91,7 +96,9 @@ def test_dates_periods_and_bins_from_pandas(frame):
 
 @pytest.mark.parametrize("kind", ["pandas", "pandas objects", "pandas nullable", "polars", "arrow"])
 def test_rows_with_missing_values_are_skipped_counted_and_left_unpredicted(frame, kind):
-    holed = frame.assign(x=frame["x"].mask(frame.index == 3), kind=frame["kind"].mask(frame.index == 8))
+    holed = frame.assign(
+        x=frame["x"].mask(frame.index == 3), kind=frame["kind"].mask(frame.index == 8)
+    )
     with pytest.warns(blr.SkippedRowsWarning, match="skipped 2 of 300 rows") as caught:
         model = blr.fit(FORMULA, KINDS[kind][0](holed))
     assert caught[0].filename == __file__
@@ -143,14 +150,23 @@ def test_a_copy_is_equal_and_separate(frame, duplicate):
 
 
 REFUSALS = {
-    "has no column|no column": (ValueError, lambda model, frame: model.update(frame.drop(columns="x"))),
-    "row 300.*inf": (ValueError, lambda model, frame: model.update(frame.assign(y=[0] * 299 + [np.inf]))),
+    "has no column|no column": (
+        ValueError,
+        lambda model, frame: model.update(frame.drop(columns="x")),
+    ),
+    "row 300.*inf": (
+        ValueError,
+        lambda model, frame: model.update(frame.assign(y=[0] * 299 + [np.inf])),
+    ),
     "zebra": (ValueError, lambda model, frame: model.predict(frame.assign(kind="zebra"))),
     "level is 95": (ValueError, lambda model, frame: model.predict(frame, 95)),
-    r"only one of the models has `C\(kind\)`": (ValueError, lambda model, frame: model.merge(blr.fit("y ~ x", frame))),
+    r"only one of the models has `C\(kind\)`": (
+        ValueError,
+        lambda model, frame: model.merge(blr.fit("y ~ x", frame)),
+    ),
     "other must be a model": (TypeError, lambda model, frame: model.merge(frame)),
     "data must be": (TypeError, lambda model, frame: model.predict(np.ones((3, 3)))),
-    "named columns": (ValueError, lambda model, frame: model.predict(pl.Series([1.0]))),
+    "named columns": (TypeError, lambda model, frame: model.predict(pl.Series([1.0]))),
     "nowhere.csv": (FileNotFoundError, lambda model, frame: model.update("nowhere.csv")),
     "nowhere.json": (FileNotFoundError, lambda model, frame: blr.load("nowhere.json")),
     "cannot be opened as a model": (ValueError, lambda model, frame: blr.load(__file__)),
@@ -160,6 +176,8 @@ REFUSALS = {
     "'weight'": (TypeError, lambda model, frame: blr.fit(FORMULA, frame, weight="dose")),
     "weights": (TypeError, lambda model, frame: blr.fit(FORMULA, frame, weights=frame["dose"])),
     "decimal is": (ValueError, lambda model, frame: blr.fit(FORMULA, frame, decimal=";")),
+    "flat sequence": (TypeError, lambda model, frame: model.update(frame.to_dict())),
+    "for files": (TypeError, lambda model, frame: model.update(frame, skip_rows=5)),
     "no rows": (ValueError, lambda model, frame: blr.fit(FORMULA, frame[:0])),
     "list of formulas": (TypeError, lambda model, frame: blr.compare(frame, [FORMULA])),
 }
@@ -181,3 +199,41 @@ def test_fitting_a_polars_frame_imports_no_other_library():
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"sklearn", "scipy", "pandas", "pyarrow"} & {*loaded}
+
+
+def test_dicts_and_lazy_frames_give_the_fit_of_the_frame(frame):
+    expected, polars = blr.fit(FORMULA, frame).coef, pl.from_pandas(frame)
+    for data in (
+        {**frame.to_dict("series"), "y": frame["y"][::-1]},
+        polars.to_dict(),
+        polars.lazy().with_columns(note=None, big=pl.lit(1, pl.Int128)),
+    ):
+        assert blr.fit(FORMULA, data).coef == pytest.approx(expected)
+
+
+def test_one_row_can_be_a_dict_of_values(frame):
+    model = blr.fit(FORMULA, frame)
+    expected = model.predict(frame)["mean"][0]
+    assert model.predict(frame.iloc[0].to_dict())["mean"] == pytest.approx([expected])
+
+
+def test_a_categorical_keeps_its_levels_as_they_are(rng):
+    for levels in (["1.1", "1.10", "1.2"], ["AS", "EU", "NA"], [1, 2, "a"]):
+        data = pd.DataFrame({"g": pd.Categorical(levels * 8), "y": rng.normal(size=24)})
+        assert list(blr.fit("y ~ 0 + g", data).coef) == [f"g[{level}]" for level in levels]
+
+
+def test_months_count_in_days_and_a_single_precision_sentinel_is_missing():
+    months = np.arange("2020-01", "2020-07", dtype="datetime64[M]")
+    days = months.astype("datetime64[D]").astype(np.float32)
+    days[2] = -999.9
+    with pytest.warns(blr.SkippedRowsWarning):
+        model = blr.fit("y ~ t", {"t": months, "y": days}, missing=-999.9)
+    assert model.coef["t"] == pytest.approx(1)
+
+
+def test_the_estimator_refuses_dates():
+    dates = pd.DataFrame({"t": pd.date_range("2020", periods=5), "x": range(5)})
+    for X in (dates, pl.from_pandas(dates), dates[["t"]].to_numpy()):
+        with pytest.raises(TypeError, match="turn them into numbers"):
+            blr.BayesianRegressor().fit(X, range(5))

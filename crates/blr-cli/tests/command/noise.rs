@@ -104,3 +104,26 @@ fn a_reweighted_model_takes_no_more_rows() {
     sandbox.refuses("blr fit 'y ~ x' a.csv --noise '~ x' --noise-sd 1", 2, &["--weights"]);
     sandbox.refuses("blr fit 'y ~ x' a.csv --noise '~ q'", 1, &["`q`"]);
 }
+
+#[test]
+fn a_target_of_mostly_one_value_is_refused() {
+    let sandbox = Sandbox::new();
+    for (usual, other) in [(0, 1), (4, 5)] {
+        let row = |row: u32| format!("{row},{}", if row % 7 == 3 { other } else { usual });
+        sandbox.write_table("tied.csv", "x,y", &Vec::from_iter((0..140).map(row)));
+        for flags in ["--robust", "--robust --noise '~ x'"] {
+            sandbox.refuses(&format!("blr fit 'y ~ x' tied.csv {flags}"), 1, &["same value"]);
+        }
+    }
+}
+
+#[test]
+fn a_wild_row_is_left_out_of_a_robust_fit_s_figures() {
+    let sandbox = with_wild_row();
+    sandbox.ok("blr fit 'y ~ x' wild.csv --robust -o m.json");
+    for kind in ["fit", "residuals"] {
+        sandbox.ok(&format!("blr plot m.json wild.csv --kind {kind} -o out.svg"));
+        let figure = sandbox.read("out.svg");
+        assert!(figure.contains("Not drawn: 1 row") && !figure.contains("−1000"), "{kind}");
+    }
+}

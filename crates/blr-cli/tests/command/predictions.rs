@@ -125,3 +125,11 @@ fn a_closed_pipe_ends_quietly() {
     }
     sandbox.ok("blr show s.json");
 }
+
+#[test]
+fn a_quoted_empty_cell_alone_on_its_line_is_a_row() {
+    let (sandbox, _) = with_rows();
+    sandbox.ok("blr fit 'y ~ x' a.csv -o m.json");
+    let means = sandbox.ok(r#"printf 'x\n1\n""\n3\n\n' | blr predict m.json -"#).column("mean");
+    assert_eq!(Vec::from_iter(means.iter().map(|mean| mean.is_nan())), [false, true, false]);
+}

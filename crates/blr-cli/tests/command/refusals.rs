@@ -166,3 +166,31 @@ fn a_damaged_model_is_refused_with_the_reason() {
     sandbox.write("reformatted.json", format!("\u{feff}{model:#}").replace('\n', "\r\n"));
     assert_eq!(sandbox.json("blr show reformatted.json"), fit);
 }
+
+#[test]
+fn dates_and_numbers_never_stand_in_for_each_other() {
+    let sandbox = Sandbox::new();
+    sandbox.write("dates.csv", "day,y\n2024-01-01,1\n2024-01-02,2\n2024-01-04,3\n");
+    sandbox.write("serials.csv", "day,y\n45292,1\n45293,2\n45295,3\n");
+    sandbox.ok("blr fit 'y ~ day' dates.csv -o d.json && blr fit 'y ~ day' serials.csv -o s.json");
+    for command in [
+        "predict d.json serials.csv",
+        "update d.json serials.csv",
+        "stream 'y ~ day' dates.csv --state s.json",
+        "fit 'y ~ day' dates.csv serials.csv",
+        "merge d.json s.json -o both.json",
+    ] {
+        sandbox.refuses(&format!("blr {command}"), 1, &["day", "dates", "numbers"]);
+    }
+}
+
+#[test]
+fn percentages_and_doubtful_points_are_not_guessed_at() {
+    let sandbox = Sandbox::new();
+    sandbox.refuses(r"printf 'x,y\n5%%,1\n10%%,2\n5%%,3\n' | blr fit 'y ~ x' -", 1, &["5%", "C()"]);
+    sandbox.refuses(
+        r"printf 'x;y\n1.200;1\n950;2\n2.300;3\n' | blr fit 'y ~ x' -",
+        1,
+        &["1.200", "--decimal"],
+    );
+}

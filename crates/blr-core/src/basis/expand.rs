@@ -3,7 +3,8 @@
 use std::marker::PhantomData;
 
 use super::Basis;
-use crate::error::{Result, expect_length, expect_within_limit};
+use super::family::Family;
+use crate::error::{Result, expect_length, expect_within_limit, in_range};
 use crate::input::{Block, Plain, Rows, Source, Terms, check_row};
 use crate::linalg::vector::{self, vectorized};
 use crate::linalg::{MatMut, MatRef, Matrix, Scratch};
@@ -34,7 +35,10 @@ impl<'a, L, X: Rows<L> + ?Sized> Expanded<'a, X, L> {
         Matrix::expect_size(source.rows, source.columns)?;
         let mut matrix = Matrix::zeros(source.rows, source.columns);
         source.write(0, &vec![0.0; source.columns], matrix.view_mut());
-        Source::new(&matrix, source.columns)?.check(None)?;
+        let values = matrix.view().values();
+        if !vectorized(|| values.iter().fold(true, |all, &value| all & in_range(value))) {
+            Source::new(&matrix, source.columns)?.check(None)?;
+        }
         Ok(matrix)
     }
 }
@@ -93,6 +97,10 @@ impl Basis {
         let rows = block.out.rows();
         if rows == 0 {
             return;
+        }
+        let is_itself = |(input, term): (usize, &Vec<usize>)| matches!(term[..], [id] if self.families[id] == Family::Input { input, anchor: 0.0 });
+        if self.terms.len() == inputs && self.terms.iter().enumerate().all(is_itself) {
+            return write_inputs(block);
         }
         let mut scratch = Scratch::new(rows, inputs);
         let mut values = scratch.block(rows);

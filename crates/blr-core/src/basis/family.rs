@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::elementary::{decay, sin_cos_turns};
+use crate::linalg::elementary::{exp, sin_cos_turns};
 use crate::linalg::vector::vectorized;
 use crate::linalg::{MatMut, MatRef};
 
@@ -131,14 +131,14 @@ impl Family {
                         }
                     }
                     for out in out {
-                        *out = decay(*out);
+                        *out = exp(*out);
                     }
                 }
             }
             Self::Sigmoid { input, centres, width } => {
                 for (j, centre) in centres.iter().enumerate() {
                     for (out, &x) in out.column(j).iter_mut().zip(inputs.lane(*input)) {
-                        let tail = decay(nan_unless_finite(x) - (x - centre).abs() / width);
+                        let tail = exp(nan_unless_finite(x) - (x - centre).abs() / width);
                         *out = (if x < *centre { tail } else { 1.0 }) / (1.0 + tail);
                     }
                 }

@@ -1,6 +1,5 @@
 //! Basis functions: from a row of inputs to a row of features.
 
-mod elementary;
 mod expand;
 mod family;
 

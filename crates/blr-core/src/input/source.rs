@@ -7,7 +7,7 @@ use crate::error::{Column, Error, Result, expect_length, in_range};
 use crate::linalg::{MatMut, Scratch};
 
 /// Returns how many rows of this width are worked on at a time: few enough to stay in cache, and
-/// enough to pay for each pass over a p × p matrix. It is a multiple of three of the widest vectors.
+/// enough to pay for each pass over a p × p matrix. It is a multiple of two of the widest vectors.
 pub(crate) fn block_rows(columns: usize) -> usize {
     if columns <= 16 { 240 } else { 384 }
 }

@@ -149,7 +149,9 @@ impl Deferred {
         }
         let (mut keep, mut take) = ([0.0; PANEL], [0.0; PANEL]);
         let roots = [totals[0].sqrt(), totals[1].sqrt(), totals[2].sqrt(), totals[3].sqrt()];
-        let inverses = [1.0 / roots[0], 1.0 / roots[1], 1.0 / roots[2], 1.0 / roots[3]];
+        // The division does not wait for the root.
+        let inverse = |k: usize| roots[k] * (1.0 / totals[k]);
+        let inverses = [inverse(0), inverse(1), inverse(2), inverse(3)];
         let (last_roots, last_inverses) = (
             [self.root, roots[0], roots[1], roots[2]],
             [self.inverse_root, inverses[0], inverses[1], inverses[2]],

@@ -1,6 +1,8 @@
 //! Plain matrices, and the traits that a linear-algebra library implements to become a backend.
 
 mod backend;
+mod band;
+pub(crate) mod elementary;
 mod factor;
 mod givens;
 mod matrix;
@@ -9,6 +11,7 @@ pub(crate) mod vector;
 pub use backend::{
     Algebra, Backend, Bidiagonal, Cholesky, NotPositive, Product, Qr, Solve, Triangle,
 };
+pub(crate) use band::bidiagonalize;
 pub(crate) use factor::Factor;
 pub(crate) use matrix::Scratch;
 pub use matrix::{MatMut, MatRef, Matrix, Order};

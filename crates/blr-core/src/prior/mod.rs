@@ -153,8 +153,14 @@ impl Prior {
         }
     }
 
-    pub(crate) fn is_sparse(&self) -> bool {
-        self.kind == Kind::Ard
+    /// Returns how many times as often as `auto` a stream must tune it. The columns that `ard` keeps change
+    /// in jumps, and a tuned noise stands still in between.
+    pub(crate) fn restlessness(&self) -> u64 {
+        match self.kind {
+            Kind::Ard => 64,
+            Kind::Gaussian(_) if self.noise_precision.is_none() => 16,
+            _ => 1,
+        }
     }
 
     /// Refuses what no rows could put right.

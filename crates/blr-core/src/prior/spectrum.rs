@@ -1,7 +1,7 @@
 //! A ridge regression reduced so far that each shrinkage costs O(d).
 
 use crate::linalg::vector::{self, vectorized};
-use crate::linalg::{Algebra, Factor, Matrix};
+use crate::linalg::{Algebra, Factor, Matrix, bidiagonalize};
 
 /// The rows `[y | Z]` that reach the span of Z, scaled so that ‖y‖ = 1 (with the residual) and Z's columns
 /// have a mean squared length of 1.
@@ -78,7 +78,7 @@ impl Spectrum {
             square.column_mut(j)[..rank].copy_from_slice(column);
         }
         if rank > 0 {
-            algebra.bidiagonalize(square.view_mut());
+            bidiagonalize(algebra, &mut square);
         }
         let steps = (0..rank)
             .map(|j| [square[(j, j + 1)].powi(2), square[(j + 1, j + 1)].powi(2)])

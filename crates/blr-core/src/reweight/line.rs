@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::input::Source;
+use crate::linalg::elementary::exp;
 use crate::linalg::vector::{self, vectorized};
 use crate::posterior::State;
 use crate::posterior::blocks::{for_each_block, sum_rows};
@@ -73,45 +74,16 @@ impl Line {
 /// The noise variance at a row is within e^±this of the typical one, however far out the row lies.
 const MOST_LOG_VARIANCE: f64 = 40.0;
 
-/// Returns e^(−g) for each log variance g, by arithmetic that vectorises.
+/// Returns e^(−g) for each log variance g.
 pub(super) fn precisions(log_variances: &[f64]) -> Vec<f64> {
-    // Adding this rounds to a whole number, which then sits in the lowest bits.
-    const ROUND: f64 = 1.5 * (1u64 << 52) as f64;
-    let mut precisions = vec![0.0; log_variances.len()];
+    let mut precisions = log_variances.to_vec();
     vectorized(
         #[inline(always)]
         || {
-            for (precision, log_variance) in precisions.iter_mut().zip(log_variances) {
-                let exponent = -log_variance.clamp(-MOST_LOG_VARIANCE, MOST_LOG_VARIANCE);
-                let shifted = exponent * std::f64::consts::LOG2_E + ROUND;
-                let rest = exponent - (shifted - ROUND) * std::f64::consts::LN_2;
-                let series = RECIPROCAL_FACTORIALS.iter().rev().fold(0.0, |sum, c| sum * rest + c);
-                *precision = f64::from_bits(series.to_bits().wrapping_add(shifted.to_bits() << 52));
+            for value in &mut precisions {
+                *value = exp(-value.clamp(-MOST_LOG_VARIANCE, MOST_LOG_VARIANCE));
             }
         },
     );
     precisions
-}
-
-/// Enough for fourteen digits of eˣ where |x| ≤ ½·ln 2.
-const RECIPROCAL_FACTORIALS: [f64; 12] = {
-    let (mut terms, mut k) = ([1.0; 12], 1);
-    while k < terms.len() {
-        terms[k] = terms[k - 1] / k as f64;
-        k += 1;
-    }
-    terms
-};
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn precisions_are_exponentials() {
-        let logs: Vec<f64> = (-4000..=4000).map(|step| f64::from(step) / 100.0).collect();
-        for (precision, log) in precisions(&logs).iter().zip(&logs) {
-            assert!((precision * log.exp() - 1.0).abs() < 1e-13, "{log}");
-        }
-    }
 }

@@ -52,6 +52,8 @@ pub struct Pass<'a> {
 pub struct Totals {
     /// The rows with a positive weight.
     pub(super) rows: u64,
+    /// The sum over the rows of the noise model's variance, in units of the typical one.
+    pub(super) variance: f64,
     pub(super) curve: Option<Moments>,
     pub(super) noise: Option<Moments>,
     pub(super) histogram: Option<Histogram>,
@@ -80,6 +82,7 @@ impl Totals {
             }
         }
         self.rows += later.rows;
+        self.variance += later.variance;
         join(&mut self.curve, later.curve, Moments::merge);
         join(&mut self.noise, later.noise, Moments::merge);
         join(&mut self.histogram, later.histogram, Histogram::merge);
@@ -191,6 +194,11 @@ impl Pass<'_> {
                     let counts = chunk.counts().zip(&rests).map(|(count, rest)| count * rest);
                     Histogram::of(squares.iter().copied().zip(counts))
                 });
+                let variance = |(row, count): (usize, f64)| match chunk.precisions[row] {
+                    0.0 => 0.0,
+                    precision => count * given.of(row).precision / precision,
+                };
+                totals.variance = chunk.counts().enumerate().map(variance).sum();
                 let (working, precisions) = chunk.working(self.estimate, squares, rests);
                 totals.noise = regress(&working, &precisions)?;
             }

@@ -20,6 +20,9 @@ const TOLERANCE: f64 = 1e-4;
 /// A fit is taken for exact if rounding errors are this share of its noise.
 const EXACT: f64 = 0.01;
 
+/// This keeps the squares of a target that is zero but for its outliers from underflowing.
+const LEAST_SCALE: f64 = 1e-90;
+
 const MOST_PASSES: u32 = 1000;
 
 /// A loop that has taken this many passes gives up its shortcuts.
@@ -50,6 +53,11 @@ type Read<'a> = &'a mut dyn FnMut(&Pass<'_>) -> Result<Totals>;
 const CHANGED: Error =
     Error::Incompatible("the rows changed between two passes; this fit reads them several times");
 
+const TIED: Error = Error::Incompatible(
+    "so many targets have the same value that the noise would be zero at their rows; such a target \
+     suits neither a robust fit nor varying noise, so fit it without them",
+);
+
 pub(super) fn run(
     settings: &Reweighting,
     algebra: &dyn Algebra,
@@ -78,6 +86,7 @@ pub(super) fn run(
         noise: None,
         suspects: Suspects::default(),
         noise_floor: 0.0,
+        mean_variance: 0.0,
     };
     // The residuals of an exact fit are rounding errors, from which no weight can be learned.
     if search.jitter(&estimate) > EXACT {
@@ -86,13 +95,12 @@ pub(super) fn run(
             search.noise = search.reader.pass(&estimate, false, NoiseWork::Even)?.noise;
         }
     } else if settings.robust || settings.varying_noise {
-        if settings.robust {
-            estimate = search.escape_outliers(estimate)?;
-        }
-        if settings.varying_noise {
-            estimate = search.start_noise(estimate)?;
-        }
-        estimate = search.converge(estimate)?;
+        estimate =
+            search.settle(estimate, settings.varying_noise).map_err(|error| match error {
+                // The plain fit has passed this test, so it is the weights that leave only one value.
+                Error::TooSmall { .. } => TIED,
+                error => error,
+            })?;
     }
     let noise = search.noise.map(|summary| {
         let centre = &summary.centre.origin[..summary.features()];
@@ -137,6 +145,8 @@ struct Search<'a, 'r> {
     noise: Option<Moments>,
     suspects: Suspects,
     noise_floor: f64,
+    /// The mean over the rows of the latest noise model's variance.
+    mean_variance: f64,
 }
 
 /// How much of the tails a step may change.
@@ -149,6 +159,34 @@ enum Stage {
 }
 
 impl Search<'_, '_> {
+    /// Goes from the plain fit to the final one. Tied targets can make the likelihood grow without bound,
+    /// and what the loop then ends on is refused.
+    fn settle(&mut self, mut estimate: Estimate, varying_noise: bool) -> Result<Estimate> {
+        let plain_scale = estimate.scale;
+        if estimate.tail_dof.is_some() {
+            estimate = self.escape_outliers(estimate)?;
+            self.refuse_ties(&estimate)?;
+        }
+        if varying_noise {
+            estimate = self.start_noise(estimate)?;
+        }
+        estimate = self.converge(estimate)?;
+        self.refuse_ties(&estimate)?;
+        // A slope that takes the variance to zero at some rows takes it sky-high at others.
+        if self.mean_variance.sqrt() > 10.0 * plain_scale { Err(TIED) } else { Ok(estimate) }
+    }
+
+    /// Refuses a fit that trusts only one value of the target, unless the others are rare enough for its
+    /// intervals to hold.
+    fn refuse_ties(&self, estimate: &Estimate) -> Result<()> {
+        let target = self.curve.features();
+        let spread = self.curve.factor.column_norms()[target] / self.plain.tally.count.sqrt();
+        let is_exact = self.jitter(estimate) > EXACT || estimate.scale < 1e10 * LEAST_SCALE;
+        let others = self.suspects.count;
+        let are_many = others > 2 && others > self.plain.tally.rows / 20;
+        if is_exact && are_many && spread < 1e3 * estimate.scale { Err(TIED) } else { Ok(()) }
+    }
+
     /// Reweights until the curve has left the outliers behind, which it does at a quadratic rate.
     fn escape_outliers(&mut self, mut estimate: Estimate) -> Result<Estimate> {
         let histogram = self.reader.pass(&estimate, false, NoiseWork::Sizes)?.histogram;
@@ -239,6 +277,7 @@ impl Search<'_, '_> {
         if let Some((shape, rows)) = next.shape.as_mut().zip(totals.noise) {
             *shape =
                 Line::of(&State::new(&noise_prior(), self.reader.algebra, &rows)?, shape.origin());
+            self.mean_variance = estimate.scale.powi(2) * totals.variance / self.plain.tally.count;
             if next.tail_dof.is_none() {
                 next.scale *= (0.5 * shape.level).exp();
             }
@@ -257,9 +296,8 @@ impl Search<'_, '_> {
             Some(_) => 1.0,
             None => count / (count - self.fit.determined(self.reader.algebra)).max(count.min(1.0)),
         };
-        // The constant keeps the squares of a target that is zero but for its outliers from underflowing.
-        let floor =
-            (estimate.curve.rounding(&self.curve)).max(1e-90) * self.curve.mean_weight().sqrt();
+        let floor = (estimate.curve.rounding(&self.curve)).max(LEAST_SCALE)
+            * self.curve.mean_weight().sqrt();
         let (mut least, mut known) = (floor, false);
         if let Some(precision) = self.prior.known_noise_precision() {
             (least, known) = (1.0 / precision.sqrt(), stage == Stage::Converging);

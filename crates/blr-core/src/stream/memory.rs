@@ -106,10 +106,14 @@ impl Memory {
 
     /// Returns for how many rows a tuning holds, after `learned` rows: until an eighth of them is new, or a
     /// share has been forgotten. The fewer rows there are to each coefficient, the more a stale tuning shows in
-    /// the predictions, and the smaller that share.
-    pub(super) fn interval(&self, learned: u64, coefficients: usize) -> u64 {
+    /// the predictions, and the smaller that share. A prior that has little `pull` may be staler.
+    pub(super) fn interval(&self, learned: u64, coefficients: usize, pull: f64) -> u64 {
+        let patience = if pull < 0.05 { 4.0 } else { 1.0 };
         let share = |rows: f64, most: f64| {
-            (rows * most * (rows / (50.0 * coefficients as f64)).powi(2).clamp(0.05, 1.0)) as u64
+            (patience
+                * rows
+                * most
+                * (rows / (50.0 * coefficients as f64)).powi(2).clamp(0.05, 1.0)) as u64
         };
         let most = match self {
             Self::All => u64::MAX,

@@ -282,15 +282,10 @@ impl<B: Backend> Online<B> {
                 state.prior.fit(backend, &moments).ok().map(|fit| Predictor::new(fit, &moments));
             // Where there is nothing to tune, a failure is cheap, so the very first row that can be predicted is.
             let at_once = state.predictor.is_none() && !state.prior.is_tuned();
-            let interval = state.memory.interval(state.learned, moments.features().max(1));
-            // The columns that `ard` keeps change in jumps, so it is tuned more often.
-            state.fresh_for = if at_once {
-                1
-            } else if state.prior.is_sparse() {
-                interval.div_ceil(64)
-            } else {
-                interval
-            };
+            let pull = state.predictor.as_ref().map_or(1.0, |predictor| predictor.prior_pull);
+            let interval = state.memory.interval(state.learned, moments.features().max(1), pull);
+            state.fresh_for =
+                if at_once { 1 } else { interval.div_ceil(state.prior.restlessness()) };
         }
         Ok(())
     }

@@ -19,6 +19,8 @@ pub(super) struct Predictor {
     shrunk: bool,
     /// The share of the prior that fading has left in the factor.
     prior_share: f64,
+    /// The most that the prior's share of the precision can be, in any direction.
+    pub prior_pull: f64,
     /// How far rounding errors may have grown by taking out rows.
     cancellation: f64,
     /// What the tuning was based on, if anything was tuned.
@@ -69,6 +71,12 @@ impl Predictor {
             weight: moments.centre.weight,
             shrunk: matches!(fit.tuning, Tuning::Shrinkage { .. }),
             prior_share: 1.0,
+            prior_pull: match fit.tuning {
+                Tuning::Shrinkage { determined, .. } => {
+                    (fit.solution.frame.columns.len() as f64 - determined).clamp(0.0, 1.0)
+                }
+                _ => 1.0,
+            },
             cancellation: 1.0,
             tuned_to: (fit.tuning != Tuning::Fixed)
                 .then(|| Reach::new(moments, fit.solution.factor.last_pivot())),
@@ -114,7 +122,7 @@ impl Predictor {
             .filter(Predictive::is_finite);
         self.recount(keep * self.count + weight.count, keep * self.weight + weight.total());
         self.prior_share *= keep;
-        if self.prior_share < 0.96 {
+        if self.prior_pull * (1.0 - self.prior_share) > 0.04 * self.prior_share {
             self.restore_prior();
         }
         let residual = self.solution.factor.last_pivot();
@@ -168,6 +176,6 @@ impl Predictor {
         self.solution.is_sound(features)
             && self.count >= 0.0
             && self.weight >= 0.0
-            && (0.0..=1.0).contains(&self.prior_share)
+            && [self.prior_share, self.prior_pull].iter().all(|share| (0.0..=1.0).contains(share))
     }
 }

@@ -15,7 +15,17 @@ if TYPE_CHECKING:
     from blr._estimator import BayesianRegressor
     from blr._fitted import LeaveOneOut
 
-__all__ = ["BayesianRegressor", "Figure", "LeaveOneOut", "SkippedRowsWarning", "TableModel", "__version__", "compare", "fit", "load"]
+__all__ = [
+    "BayesianRegressor",
+    "Figure",
+    "LeaveOneOut",
+    "SkippedRowsWarning",
+    "TableModel",
+    "__version__",
+    "compare",
+    "fit",
+    "load",
+]
 
 # scikit-learn and Dask take a second to import, so they wait until they are needed.
 _HOMES = {"BayesianRegressor": "blr._estimator", "LeaveOneOut": "blr._fitted"}

@@ -36,10 +36,18 @@ def _refuse_masked(array: Any, name: str) -> None:
         raise ValueError(f"{name} has masked values; remove those rows or fill them in")
 
 
+def _refuse_dates(X: Any) -> None:
+    """Conversion counts ticks, whose length differs from one array to the next."""
+    for dtype in [X.dtype] if hasattr(X, "dtype") else getattr(X, "dtypes", ()):
+        if getattr(dtype, "kind", "") in ("m", "M") or getattr(dtype, "is_temporal", bool)():
+            raise TypeError(f"X holds {dtype} values; turn them into numbers, or use blr.fit")
+
+
 def features(X: Any) -> tuple[Features, int, int]:
     """Return a matrix of features with its numbers of rows and columns."""
     if not (_is_plain(X, 2) and X.shape[1]):
         _refuse_masked(X, "X")
+        _refuse_dates(X)
         X = check_array(
             X,
             accept_sparse="csr",

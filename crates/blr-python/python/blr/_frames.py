@@ -3,12 +3,15 @@
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict, cast
 
 from blr._native import Table
 
 if TYPE_CHECKING:
     from blr._arrays import Floats
+
+# How the values that stand for none are written.
+_NOTHING = {"None", "nan", "<NA>", "NaT"}
 
 
 class ReadOptions(TypedDict, total=False):
@@ -35,23 +38,53 @@ def table(data: Any, options: ReadOptions) -> Table:
     unknown = sorted(options.keys() - ReadOptions.__optional_keys__)
     if unknown:
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
-    missing = options.get("missing", ())
-    words = [missing] if isinstance(missing, str | int | float) else missing
-    reading = {**options, "missing": [str(word) for word in words]}
+    missing = options.get("missing")
+    words = [] if missing is None else [missing] if _is_scalar(missing) else missing
+    reading = {**options, "missing": [str(word) for word in cast(Sequence[object], words)]}
     if "sheet" in options:
         reading["sheet"] = str(options["sheet"])
 
     paths = data if isinstance(data, list | tuple) else [data]
     if all(isinstance(path, str | os.PathLike) for path in paths):
         return Table.open([os.path.expanduser(path) for path in paths], reading)
-    if isinstance(data, Mapping) or _is(data, "pandas", "DataFrame"):
+    if for_files := sorted(
+        options.keys() & {"delimiter", "encoding", "header", "skip_rows", "sheet"}
+    ):
+        raise TypeError(f"{for_files[0]} is for files, and data is not a path")
+    if _is(data, "polars", "DataFrame", "LazyFrame"):
+        data = _from_polars(data.collect() if _is(data, "polars", "LazyFrame") else data)
+    elif isinstance(data, Mapping):
+        data = _from_columns(_aligned(data))
+    elif _is(data, "pandas", "DataFrame"):
         data = _from_columns(data)
-    if not hasattr(data, "__arrow_c_stream__"):
+    is_column = _is(data, "pandas", "Series") or _is(data, "polars", "Series")
+    if is_column or not hasattr(data, "__arrow_c_stream__"):
         raise TypeError(
-            "data must be a pandas, polars or Arrow table, a dict of columns or a path, "
+            "data must be a pandas, polars or Arrow table, a dict of named columns or a path, "
             f"not {type(data).__name__}; for arrays, use blr.BayesianRegressor"
         )
     return Table.from_stream(data.__arrow_c_stream__(), reading)
+
+
+def _from_polars(frame: Any) -> Any:
+    """Arrow's importer knows neither of these types as polars writes them."""
+    pl = sys.modules["polars"]
+    return frame.cast({pl.Null: pl.String, pl.Int128: pl.Float64})
+
+
+def _is_scalar(value: object) -> bool:
+    return isinstance(value, str) or not hasattr(value, "__len__")
+
+
+def _aligned(columns: Mapping[Any, Any]) -> Any:
+    """Pair pandas's series by their index, as pandas does, and repeat single values."""
+    for name, column in columns.items():
+        if isinstance(column, Mapping) or getattr(column, "ndim", 1) > 1:
+            raise TypeError(f"column {name!r} must be a flat sequence of values, or one value")
+    if any(_is(column, "pandas", "Series") for column in columns.values()):
+        return sys.modules["pandas"].DataFrame(dict(columns))
+    rows = max((len(column) for column in columns.values() if not _is_scalar(column)), default=1)
+    return {name: [each] * rows if _is_scalar(each) else each for name, each in columns.items()}
 
 
 def _from_columns(columns: Any) -> Any:
@@ -62,21 +95,31 @@ def _from_columns(columns: Any) -> Any:
     for name, column in columns.items():
         names.append(str(name))
         try:
-            arrays.append(pa.array(_without_extensions(column), from_pandas=True))
+            arrays.append(pa.array(_in_arrow_s_types(column), from_pandas=True))
         except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError, OverflowError):
             # As text, its stray cell is reported by row, and only if the formula uses it.
-            arrays.append(pa.array([None if cell is None else str(cell) for cell in column]))
+            cells = (str(cell) for cell in column)
+            text = pa.array([None if cell in _NOTHING else cell for cell in cells], pa.string())
+            arrays.append(text.dictionary_encode() if _has(column, "CategoricalDtype") else text)
     return pa.table(arrays, names=names)
 
 
-def _without_extensions(column: Any) -> Any:
-    """Arrow has no periods or intervals of pandas's kind."""
-    if _is(getattr(column, "dtype", None), "pandas", "PeriodDtype"):
-        return column.dt.to_timestamp()
-    if hasattr(column, "cat") and _is(
-        column.cat.categories, "pandas", "IntervalIndex", "PeriodIndex"
+def _has(column: object, pandas_type: str) -> bool:
+    return _is(getattr(column, "dtype", None), "pandas", pandas_type)
+
+
+def _in_arrow_s_types(column: Any) -> Any:
+    """Arrow has no periods or intervals of pandas's kind, and no dates in weeks, months or years."""
+    if _is(column, "polars", "Series"):
+        return column.to_arrow()
+    if _is(column, "numpy", "ndarray") and column.dtype.kind == "M":
+        return column.astype("datetime64[us]")
+    if _has(column, "PeriodDtype"):
+        return getattr(column, "dt", column).to_timestamp()
+    if _has(column, "CategoricalDtype") and _is(
+        column.dtype.categories, "pandas", "IntervalIndex", "PeriodIndex"
     ):
-        return column.cat.rename_categories(str)
+        return getattr(column, "cat", column).rename_categories(str)
     return column
 
 
@@ -84,7 +127,7 @@ def frame_like(data: Any, columns: "dict[str, Floats]") -> Any:
     """Return `columns`, in which NaN stands for no value, as the kind of frame that `data` is."""
     if _is(data, "pandas", "DataFrame"):
         return sys.modules["pandas"].DataFrame(columns, index=data.index, copy=False)
-    if _is(data, "polars", "DataFrame"):
+    if _is(data, "polars", "DataFrame", "LazyFrame"):
         return sys.modules["polars"].DataFrame(columns, nan_to_null=True)
     if _is(data, "pyarrow", "Table", "RecordBatch", "RecordBatchReader"):
         pa = sys.modules["pyarrow"]

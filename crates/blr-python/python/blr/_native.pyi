@@ -4,7 +4,16 @@ from typing import Any, Self, final
 
 from blr._arrays import Features, Floats, Outcomes
 
-__all__ = ["Figure", "Model", "Posterior", "Settings", "Table", "TableModel", "__version__", "compare"]
+__all__ = [
+    "Figure",
+    "Model",
+    "Posterior",
+    "Settings",
+    "Table",
+    "TableModel",
+    "__version__",
+    "compare",
+]
 __version__: str
 
 @final
@@ -118,7 +127,9 @@ class Table:
 @final
 class TableModel:
     @staticmethod
-    def fit(formula: str, table: Table, options: Mapping[str, object], like: TableModel | None) -> TableModel: ...
+    def fit(
+        formula: str, table: Table, options: Mapping[str, object], like: TableModel | None
+    ) -> TableModel: ...
     @staticmethod
     def load(path: str) -> TableModel: ...
     @classmethod
@@ -138,4 +149,6 @@ class TableModel:
     def __copy__(self) -> Self: ...
     def __deepcopy__(self, memo: object) -> Self: ...
 
-def compare(formulas: Sequence[str], table: Table, options: Mapping[str, object]) -> tuple[tuple[str, str], list[str]]: ...
+def compare(
+    formulas: Sequence[str], table: Table, options: Mapping[str, object]
+) -> tuple[tuple[str, str], list[str]]: ...

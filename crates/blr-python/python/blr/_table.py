@@ -247,6 +247,9 @@ def fit(
         "noise": noise,
         "robust": robust,
     }
+    for name in ("weights", "counts"):
+        if not isinstance(options[name], str | None):
+            raise TypeError(f"{name} must be the name of a column of the data")
     template = None if like is None else _unwrap(like, "like")
     model = _native.TableModel.fit(formula, table(data, reading), options, template)
     _warn(model.skipped())

@@ -48,6 +48,15 @@ impl Design {
         let seen = seen.ok_or_else(|| {
             Error::Unsuitable("the models read different columns; fit them alike".to_owned())
         })?;
+        let is_dated = |seen: &Seen| matches!(seen, Seen::Dates(_));
+        let mut pairs = self.variables.iter().zip(&seen);
+        if let Some((own, _)) = pairs.find(|(own, theirs)| is_dated(&own.seen) != is_dated(theirs))
+        {
+            return Err(Error::Unsuitable(format!(
+                "{} holds dates in one model and plain numbers in the other; write all alike",
+                listed([own.name.as_str()].into_iter())
+            )));
+        }
         let mut variables = self.variables.clone();
         Self::observe(&mut variables, &seen, "the merged model")?;
         let anchors = [self.anchor.clone(), self.by_own_names(&other.anchor)];

@@ -116,7 +116,7 @@ impl Block {
         })
     }
 
-    pub(super) fn retain(&mut self, keep: &[bool]) {
+    pub(crate) fn retain(&mut self, keep: &[bool]) {
         fn retain<T>(values: &mut Vec<T>, keep: &[bool]) {
             let mut keep = keep.iter();
             values.retain(|_| keep.next() == Some(&true));
@@ -205,7 +205,7 @@ impl Block {
                 let Variable { name, seen } = &variables[index];
                 let reason = format!(
                     "the model has not seen the level {}; its levels are {}; fix the cell, or \
-                     update the model with rows of that level",
+                     fit rows of that level too",
                     listed([self.levels[index][lane[row] as usize].as_str()].into_iter()),
                     listed(seen.levels().iter().map(|level| level.0.as_str()))
                 );

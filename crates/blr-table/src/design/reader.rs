@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Block, Design, layout::Layout};
+use super::{Block, Design, Seen, layout::Layout};
 use crate::{
     error::{Error, Result},
     read::{Batch, Categories, Reading, Request, Table, Texts, Values},
@@ -69,7 +69,9 @@ impl Reader {
                 true if design.inferred.contains(&source.name) => Reading::InferredCategory,
                 true => Reading::Category,
             };
-            Request::new(&source.name, reading)
+            let seen = &design.variables[index].seen;
+            let dates = (!source.is_levels).then_some(matches!(seen, Seen::Dates(_)));
+            Request { dates, ..Request::new(&source.name, reading) }
         };
         let copied = copy.iter().map(|name| Request::new(name, Reading::Text));
         let requests = sources.iter().map(request).chain(copied).collect();
@@ -136,5 +138,5 @@ impl Reader {
 
 /// Does not stop early, so that the loop is vectorised.
 fn has_gaps(lane: &[f64]) -> bool {
-    lane.iter().fold(false, |any, value| any | value.is_nan())
+    pulp::Arch::new().dispatch(|| lane.iter().fold(false, |any, value| any | value.is_nan()))
 }

@@ -58,13 +58,20 @@ impl Extent {
         let mut extent = Self::default();
         if let Some(&first) = chunks.first() {
             let (mut least, mut greatest, mut sum) = (first, first, [0.0; LANES]);
-            for chunk in chunks {
-                for (lane, &value) in chunk.iter().enumerate() {
-                    least[lane] = if least[lane] < value { least[lane] } else { value };
-                    greatest[lane] = if greatest[lane] > value { greatest[lane] } else { value };
-                    sum[lane] += value;
-                }
-            }
+            (least, greatest, sum) = pulp::Arch::new().dispatch(
+                #[inline(always)]
+                move || {
+                    for chunk in chunks {
+                        for (lane, &value) in chunk.iter().enumerate() {
+                            least[lane] = if least[lane] < value { least[lane] } else { value };
+                            greatest[lane] =
+                                if greatest[lane] > value { greatest[lane] } else { value };
+                            sum[lane] += value;
+                        }
+                    }
+                    (least, greatest, sum)
+                },
+            );
             for lane in 0..LANES {
                 let (least, greatest, sum) = (least[lane], greatest[lane], sum[lane]);
                 extent.merge(&Self { rows: chunks.len() as u64, least, greatest, sum });

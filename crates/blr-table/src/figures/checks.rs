@@ -3,7 +3,7 @@
 use blr::Predictive;
 use blr_plot::{Calibration, Figure, Residuals};
 
-use super::scatter::has_uneven_noise;
+use super::{remote, scatter::has_uneven_noise};
 use crate::{Block, Error, Method, Model, Result, read::Table};
 
 /// A row that could be predicted.
@@ -65,10 +65,14 @@ fn source(method: Method) -> &'static str {
 
 pub(super) fn residuals(model: &Model, table: &Table, method: Method) -> Result<Figure> {
     let (mut residuals, is_uneven) = (Residuals::new(), has_uneven_noise(model));
-    let figures =
-        |row: Row| [row.actual, row.prediction.mean(), row.prediction.observation().scale()];
-    let gather = |rows: Vec<[f64; 3]>| {
-        for [actual, mean, scale] in rows {
+    let (is_robust, mut left_out) = (remote::is_robust(model), 0);
+    let figures = |Row { actual, prediction, .. }| {
+        let is_drawn = !(is_robust && remote::is_remote(actual, &prediction));
+        is_drawn.then(|| [actual, prediction.mean(), prediction.observation().scale()])
+    };
+    let gather = |rows: Vec<Option<[f64; 3]>>| {
+        left_out += rows.iter().filter(|row| row.is_none()).count() as u64;
+        for [actual, mean, scale] in rows.into_iter().flatten() {
             // Raw residuals would show a spread that the model already allows for as a fault.
             if is_uneven {
                 residuals.push_standardized(actual, mean, scale);
@@ -80,7 +84,8 @@ pub(super) fn residuals(model: &Model, table: &Table, method: Method) -> Result<
     walk(model, table, method, |rows| rows.map(figures).collect(), gather)?;
     let figure = Figure::residuals(&model.design().target_name(), &residuals).note(source(method));
     let standardized = "Each residual is divided by the scale of its own prediction.";
-    Ok(if is_uneven { figure.note(standardized) } else { figure })
+    let notes = [is_uneven.then(|| standardized.to_owned()), remote::note(left_out)];
+    Ok(notes.into_iter().flatten().fold(figure, Figure::note))
 }
 
 pub(super) fn calibration(model: &Model, table: &Table, method: Method) -> Result<Figure> {

@@ -19,13 +19,15 @@ pub(super) fn coefficients(overview: &Overview) -> Vec<Coefficient> {
 }
 
 pub(super) fn intervals(model: &Model, drawing: &Drawing) -> Result<Figure> {
-    let mut shown = coefficients(&model.overview(drawing.level)?);
+    let overview = model.overview(drawing.level)?;
+    let mut shown = coefficients(&overview);
     if !drawing.coefficients.is_empty() {
         let names: Vec<String> = shown.iter().map(|shown| shown.name.clone()).collect();
         let picked = pick("coefficient", &drawing.coefficients, &names)?;
         shown = picked.into_iter().map(|place| shown[place].clone()).collect();
     }
-    Ok(Figure::coefficients(drawing.level, &shown))
+    let notes = overview.notes.iter().map(|note| format!("Note: {note}."));
+    Ok(notes.fold(Figure::coefficients(drawing.level, &shown), Figure::note))
 }
 
 /// Returns the places in the posterior of the coefficients that are not held at zero.

@@ -8,7 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use super::{
     drawing::Drawing,
     inputs::{self, Input, Span},
-    scatter,
+    remote, scatter,
     slices::{Slices, along},
 };
 use crate::{Model, Result, read::Table};
@@ -18,7 +18,8 @@ const MOST_HELD: usize = 12;
 
 pub(super) fn figure(model: &Model, table: Option<&Table>, drawing: &Drawing) -> Result<Figure> {
     let mut inputs = inputs::choose(model, &drawing.inputs)?;
-    let clouds = table.map(|table| scatter::clouds(model, table, &inputs)).transpose()?;
+    let (clouds, left_out) =
+        table.map(|table| scatter::clouds(model, table, &inputs)).transpose()?.unzip();
     inputs.iter_mut().zip(clouds.iter().flatten()).for_each(|(input, cloud)| widen(input, cloud));
 
     let is_adjusted = table.is_some() && scatter::is_adjusted(model);
@@ -60,6 +61,7 @@ pub(super) fn figure(model: &Model, table: Option<&Table>, drawing: &Drawing) ->
             let rescaled = if is_uneven { ", rescaled to the panel's noise," } else { "" };
             format!("Points are partial residuals: each row's residual{rescaled} plus the curve.")
         }),
+        left_out.and_then(remote::note),
         model.design().weights().map(|weights| {
             format!("The band for observations is that of a row with the mean of {weights}.")
         }),

@@ -20,6 +20,7 @@ mod estimates;
 mod fit;
 mod inputs;
 mod learning;
+mod remote;
 mod report;
 mod scatter;
 mod slices;

@@ -10,6 +10,7 @@ use blr_plot::Cloud;
 
 use super::{
     inputs::{self, Input, Span},
+    remote,
     slices::{self, Slices, along},
 };
 use crate::{Block, Model, Result, read::Table};
@@ -118,8 +119,8 @@ impl<'a> Adjuster<'a> {
     }
 }
 
-/// Returns the points of each input's panel.
-pub(super) fn clouds(model: &Model, table: &Table, inputs: &[Input]) -> Result<Vec<Cloud>> {
+/// Returns the points of each input's panel, and how many rows are too remote to be among them.
+pub(super) fn clouds(model: &Model, table: &Table, inputs: &[Input]) -> Result<(Vec<Cloud>, u64)> {
     let design = model.design();
     let adjuster = is_adjusted(model).then(|| Adjuster::new(model, inputs)).transpose()?;
     let positions = |input: &Input| {
@@ -128,16 +129,22 @@ pub(super) fn clouds(model: &Model, table: &Table, inputs: &[Input]) -> Result<V
         Some(codes.map(|code| shown.iter().position(|&own| own == code)).collect::<Vec<_>>())
     };
     let positions: Vec<_> = inputs.iter().map(positions).collect();
-    let (mut clouds, mut is_empty) = (vec![Cloud::new(); inputs.len()], true);
+    let (mut clouds, mut is_empty, mut left_out) = (vec![Cloud::new(); inputs.len()], true, 0);
     let tally = design.walk(
         table,
-        |block| {
+        |mut block| {
             design.check_targets(&block)?;
+            let rows = block.rows();
+            if remote::is_robust(model) {
+                let predictions = model.predict_block(&block)?;
+                let rows = block.targets().iter().zip(predictions.iter());
+                block.retain(&Vec::from_iter(rows.map(|(&y, at)| !remote::is_remote(y, &at))));
+            }
             let adjusted = adjuster.as_ref().map(|adjuster| adjuster.adjust(inputs, &block));
-            Ok((adjusted.transpose()?, block))
+            Ok((adjusted.transpose()?, rows - block.rows(), block))
         },
-        |(adjusted, block)| {
-            is_empty = false;
+        |(adjusted, remote, block)| {
+            (is_empty, left_out) = (false, left_out + remote as u64);
             for (panel, cloud) in clouds.iter_mut().enumerate() {
                 let heights = adjusted.as_ref().map_or(block.targets(), |all| &all[panel]);
                 let values = block.variable(inputs[panel].predictor);
@@ -152,5 +159,5 @@ pub(super) fn clouds(model: &Model, table: &Table, inputs: &[Input]) -> Result<V
             Ok(())
         },
     )?;
-    if is_empty { Err(design.no_rows(table, tally)) } else { Ok(clouds) }
+    if is_empty { Err(design.no_rows(table, tally)) } else { Ok((clouds, left_out)) }
 }

@@ -299,8 +299,7 @@ impl Model {
 
 pub(super) fn nothing_scored() -> Error {
     Error::Unsuitable(
-        "no row can be predicted from the others; fit more rows, or use the `auto` prior"
-            .to_owned(),
+        "no row can be predicted from the others; fit more rows, or fewer terms".to_owned(),
     )
 }
 

@@ -91,6 +91,11 @@ impl ModelFile {
     /// that does not end in `.json`. [`Error::File`] if it is a folder, or in none.
     pub fn check(path: impl AsRef<Path>, data: &[PathBuf]) -> Result<()> {
         let path = path.as_ref();
+        if path == Path::new("-") {
+            return Err(Error::Setting(
+                "a model is saved to a file, such as model.json".to_owned(),
+            ));
+        }
         let fail = failure("write", path);
         let Ok(metadata) = fs::metadata(path) else {
             return fs::metadata(folder_of(path)).map(drop).map_err(fail);

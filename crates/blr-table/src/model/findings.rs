@@ -1,10 +1,12 @@
 //! The findings of a check, in plain words and with what to try.
 
+use std::ops::RangeInclusive;
+
 use blr::{AnyBackend, Axis, Diagnosis, Finding, LeaveOneOut, Predictions, generic::Summary};
 
 use super::{Model, labels::Labels, text::significant};
 use crate::{
-    design::Block,
+    design::{Block, Extent},
     error::{Result, printable},
     read::Table,
 };
@@ -156,13 +158,34 @@ impl<'a> Examination<'a> {
         self.input(axis).map_or("the predicted value", |input| input.0)
     }
 
+    fn range(&self, column: &str) -> Option<RangeInclusive<f64>> {
+        let mut named =
+            self.model.design.variables().iter().filter(|variable| variable.name == column);
+        named.find_map(|variable| variable.seen.extent()).map(Extent::range)
+    }
+
+    /// Tells whether a column runs from 0 to 1, as one of flags does, for which a spline is no use.
+    fn is_binary(&self, column: &str) -> bool {
+        self.range(column) == Some(0.0..=1.0)
+    }
+
+    /// Suggests the logarithm of a target that is a plain column of positive values.
+    fn log_advice(&self) -> &'static str {
+        let range = self.range(&self.model.design.target_name());
+        if range.is_some_and(|range| *range.start() > 0.0) {
+            ", or log() of the target"
+        } else {
+            ""
+        }
+    }
+
     fn noise_advice(&self, axis: Axis) -> String {
         let term = match self.input(axis) {
             Some((name, true)) => name.to_owned(),
+            Some((name, false)) if self.is_binary(name) => name.to_owned(),
             Some((name, false)) => format!("spline({name}, 6)"),
             None => {
-                return "Try log() of the target, or --noise with the formula's own terms."
-                    .to_owned();
+                return format!("Try --noise with the formula's own terms{}.", self.log_advice());
             }
         };
         match self.model.design.noise_basis() {
@@ -178,7 +201,7 @@ impl<'a> Examination<'a> {
                 format!("Try more functions of {name}, as in a spline() with a larger count.")
             }
             Some((name, false)) => format!("Try spline({name}, 8) in place of {name}."),
-            None => "Try an interaction such as a*b, or log() of the target.".to_owned(),
+            None => format!("Try an interaction such as a*b{}.", self.log_advice()),
         }
     }
 }

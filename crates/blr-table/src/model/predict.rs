@@ -72,7 +72,7 @@ impl Model {
             let mut csv = CsvWriter::with_capacity(sifted.used.len() * (7 + keep.len()));
             for (row, figures) in self.figures(&sifted, level.clone())?.enumerate() {
                 sifted.copied.iter().fold(&mut csv, |csv, cells| csv.text(cells.get(row)));
-                figures.into_iter().fold(&mut csv, CsvWriter::number).end_row();
+                csv.numbers(figures).end_row();
             }
             Ok(csv)
         };

@@ -23,12 +23,14 @@ pub struct Request {
     pub column: String,
     /// How to read it.
     pub reading: Reading,
+    /// Whether it must hold dates, or must not. Both read as numbers, but not on the same scale.
+    pub dates: Option<bool>,
 }
 
 impl Request {
     /// Asks for `column` read as `reading`.
     pub fn new(column: impl Into<String>, reading: Reading) -> Self {
-        Self { column: column.into(), reading }
+        Self { column: column.into(), reading, dates: None }
     }
 
     /// Asks for `column` as numbers.

@@ -28,7 +28,7 @@ pub(super) struct Builder<'a> {
     pub(super) wanted: Wanted,
     source: &'a dyn Source,
     profile: &'a Profile,
-    missing: &'a Missing,
+    pub(super) missing: &'a Missing,
 }
 
 impl<'a> Builder<'a> {
@@ -114,11 +114,14 @@ impl<'a> Builder<'a> {
 
     /// Returns the name of a cell's level, which is the same for every spelling of one value.
     fn level(&mut self, cell: &str) -> Result<Option<String>, Problem> {
+        if let Some(truth) = cell::boolean(cell).filter(|_| !self.missing.was_given(cell)) {
+            return Ok(Some(truth.to_string()));
+        }
+        if self.profile.is_verbatim && !cell.is_empty() && !self.missing.was_given(cell) {
+            return Ok(Some(cell::tidy(cell).into_owned()));
+        }
         if self.missing.has(cell) {
             return Ok(None);
-        }
-        if let Some(truth) = cell::boolean(cell) {
-            return Ok(Some(truth.to_string()));
         }
         let value = match number::parse(cell).map(|meaning| self.number(cell, meaning)) {
             Some(Ok(value)) if self.missing.numbers.contains(&value) => return Ok(None),
@@ -188,7 +191,8 @@ impl<'a> Builder<'a> {
             (Some(decimal), _) => {
                 meaning.under(decimal).ok_or_else(|| Problem::OtherDecimal(cell.to_owned()))
             }
-            (None, Meaning::Only(_, value) | Meaning::Either(Decimal::Point, value, _)) => {
+            (None, Meaning::Only(_, value)) => Ok(value),
+            (None, Meaning::Either(Decimal::Point, value, _)) if !self.profile.doubts_point => {
                 Ok(value)
             }
             (None, _) => Err(Problem::AmbiguousNumber(cell.to_owned())),
@@ -241,16 +245,21 @@ impl<'a> Builder<'a> {
         match self.wanted.reading {
             Reading::Number => {
                 if matches!(self.profile.style, Style::Numbers | Style::Unknown) {
-                    for &sentinel in &self.missing.numbers {
-                        for value in &mut self.numbers {
-                            *value = if *value == sentinel { f64::NAN } else { *value };
-                        }
-                    }
+                    clear(&mut self.numbers, self.missing.numbers.iter().copied());
                 }
                 Values::Numbers(self.numbers)
             }
             Reading::Category | Reading::InferredCategory => Values::Categories(self.categories),
             Reading::Text => Values::Texts(self.texts),
+        }
+    }
+}
+
+/// Marks the `numbers` that stand for no value as missing.
+pub(super) fn clear(numbers: &mut [f64], sentinels: impl Iterator<Item = f64>) {
+    for sentinel in sentinels {
+        for value in &mut *numbers {
+            *value = if *value == sentinel { f64::NAN } else { *value };
         }
     }
 }

@@ -121,10 +121,14 @@ pub enum Problem {
         Shown(cell)
     )]
     NotADate { cell: String },
+    #[error("holds numbers, where the model has dates; write them as dates, such as 2024-01-31")]
+    NumbersForDates,
+    #[error("holds dates, where the model or another file has plain numbers; write all alike")]
+    DatesForNumbers,
     #[error("{0} is infinite; fix the cell, or pass --missing {0} to skip such rows", Shown(cell))]
     Infinite { cell: String },
     #[error(
-        "{} could have a decimal comma or a thousands separator; pass --decimal , or --decimal .",
+        "{} could have a decimal mark or a thousands separator; pass --decimal , or --decimal .",
         Shown(.0)
     )]
     AmbiguousNumber(String),

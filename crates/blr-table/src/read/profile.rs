@@ -33,6 +33,10 @@ pub(super) struct Profile {
     /// `None` if nothing in the source settles it.
     pub(super) decimal: OnceLock<Option<Decimal>>,
     pub(super) date_order: OnceLock<Option<DateOrder>>,
+    /// Whether `1.200` stands beside `950`, so that an unsettled point may group thousands.
+    pub(super) doubts_point: bool,
+    /// Whether its owner declared it to be categories, so that `NA` and `1.10` are names like any other.
+    pub(super) is_verbatim: bool,
     pub(super) first_word: String,
     /// How many distinct numbers a batch may have before the column stops passing as words.
     pub(super) tolerated_numbers: usize,
@@ -47,6 +51,8 @@ impl Profile {
             style,
             decimal: settled(Some(Decimal::Point)),
             date_order: OnceLock::new(),
+            doubts_point: false,
+            is_verbatim: false,
             first_word: String::new(),
             tolerated_numbers: usize::MAX,
         }
@@ -62,6 +68,7 @@ pub(super) struct Tally {
     booleans: usize,
     answers: usize,
     quantities: usize,
+    prices_and_shares: usize,
     words: usize,
     distinct_numbers: HashSet<u64>,
     distinct_words: HashSet<String>,
@@ -70,6 +77,8 @@ pub(super) struct Tally {
     point_lead: isize,
     /// Whether `1.234` was seen where, with no sign of another mark, it needs no search to settle.
     presumes_point: bool,
+    /// Whether a whole number of three digits was seen.
+    has_hundreds: bool,
     /// Cells that need the day first, less those that need the month first.
     day_lead: isize,
 }
@@ -87,6 +96,7 @@ impl Tally {
             if self.distinct_numbers.len() < ENOUGH {
                 self.distinct_numbers.insert(value.to_bits());
             }
+            self.has_hundreds |= cell.len() == 3 && value >= 100.0;
             self.presumes_point |=
                 points_are_decimal && matches!(meaning, Meaning::Either(Decimal::Point, ..));
             self.point_lead += match meaning {
@@ -106,7 +116,10 @@ impl Tally {
             self.words += 1;
             self.booleans += usize::from(cell::boolean(cell).is_some());
             self.answers += usize::from(cell::answer(cell).is_some());
-            self.quantities += usize::from(number::has_unit(cell));
+            if number::has_unit(cell) {
+                self.quantities += 1;
+                self.prices_and_shares += usize::from(cell.contains(['%', '$', '€', '£', '¥']));
+            }
             if self.words == 1 {
                 self.first_word = cell.to_owned();
             }
@@ -125,8 +138,9 @@ impl Tally {
         // A word that fills many gaps, such as `-`, is still one word among many numbers.
         let numbers_are_more_varied = self.distinct_numbers.len() > self.distinct_words.len();
         // A few doses such as `10 mg` are levels, but many such values are measurements.
-        let are_measurements = 2 * self.quantities > self.words
-            && self.distinct_words.len() >= (self.words / 2).clamp(8, 24);
+        let are_measurements = 2 * self.prices_and_shares > self.words
+            || (2 * self.quantities > self.words
+                && self.distinct_words.len() >= (self.words / 2).clamp(8, 24));
         if self.numbers + times + self.words == 0 {
             (Kind::Missing, Style::Unknown)
         } else if times > self.numbers && times >= self.words {
@@ -175,6 +189,8 @@ pub(super) fn profiles(tallies: Vec<Tally>, options: &Options) -> Vec<Profile> {
             ),
             date_order: settled(options.date_order.or(tally.date_order()).or(shared_order)),
             tolerated_numbers: if tally.numbers == 0 { 0 } else { tally.distinct_words.len() },
+            doubts_point: tally.has_hundreds,
+            is_verbatim: false,
             first_word: tally.first_word,
         }
     };

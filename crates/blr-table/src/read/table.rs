@@ -15,7 +15,7 @@ use std::{
 
 use super::{
     batch::{Batch, Request},
-    column::Column,
+    column::{Column, Kind},
     error::{Place, Problem, ReadError},
     open,
     options::{Options, Progress},
@@ -200,7 +200,14 @@ impl Table {
     fn resolve(&self, requests: &[Request]) -> Result<Vec<Vec<Wanted>>, ReadError> {
         let in_source = |source: &Arc<dyn Source>| {
             let wanted = |request: &Request| {
-                Ok(Wanted { column: find(&**source, &request.column)?, reading: request.reading })
+                let (schema, column) = (source.schema(), find(&**source, &request.column)?);
+                let Column { name, kind, .. } = &schema.header.columns[column];
+                let problem = match (request.dates, kind) {
+                    (Some(true), Kind::Number) => Problem::NumbersForDates,
+                    (Some(false), Kind::Date) => Problem::DatesForNumbers,
+                    _ => return Ok(Wanted { column, reading: request.reading }),
+                };
+                Err(ReadError::new(schema.origin.place(None, Some(name)), problem))
             };
             requests.iter().map(wanted).collect()
         };

@@ -41,10 +41,24 @@ impl CsvWriter {
     /// Writes the shortest text that reads back as `value`, or an empty cell if it is not finite.
     #[inline]
     pub fn number(&mut self, value: f64) -> &mut Self {
-        if value.is_finite() {
-            self.bytes.extend_from_slice(zmij::Buffer::new().format_finite(value).as_bytes());
+        self.numbers([value])
+    }
+
+    /// Writes several numbers, faster than one by one: reading digits back just after they were
+    /// written stalls the processor.
+    #[inline]
+    pub fn numbers<const N: usize>(&mut self, values: [f64; N]) -> &mut Self {
+        let (mut buffers, mut cells) = ([(); N].map(|()| zmij::Buffer::new()), [""; N]);
+        for ((cell, buffer), value) in cells.iter_mut().zip(&mut buffers).zip(values) {
+            if value.is_finite() {
+                *cell = buffer.format_finite(value);
+            }
         }
-        self.empty()
+        for cell in cells {
+            self.bytes.extend_from_slice(cell.as_bytes());
+            self.empty();
+        }
+        self
     }
 
     /// Writes an empty cell.

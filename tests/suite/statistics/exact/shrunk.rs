@@ -183,7 +183,13 @@ impl Standardized {
     pub(crate) fn ard(&self) -> Option<Exact> {
         let (columns, price) = (self.columns(), (self.columns() as f64).ln());
         let kept = |all: &[f64]| all.iter().filter(|value| value.is_finite()).count() as f64;
-        let score = |all: &[f64]| self.log_likelihood(all) - 0.5 * price * kept(all);
+        let wide = self.noise_precision.is_none() && self.free_count < columns as f64;
+        let markup =
+            |j: f64| if wide { self.free_count / (self.free_count - j).max(1.0) } else { 1.0 };
+        let score = |all: &[f64]| {
+            let markups: f64 = (1..=kept(all) as u32).map(|j| markup(j.into())).sum();
+            self.log_likelihood(all) - 0.5 * price * markups
+        };
         let mut shrinkages = vec![f64::INFINITY; columns];
         loop {
             let mut best = (score(&shrinkages) + 1e-11, None);

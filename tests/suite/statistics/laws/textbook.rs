@@ -146,6 +146,25 @@ fn auto_follows_its_definition() {
     });
 }
 
+/// Past 320 columns the tuning goes through a band, on all threads.
+#[test]
+fn auto_tunes_doubled_columns_as_it_does_single_ones() {
+    // Repeating every column leaves the model as it is, since λ is in proportion to their number.
+    for rows in [250, 300, 900] {
+        let sample =
+            Sample::with_slopes(rows, &[0.1; 203], 1).edit(|row, _| row[1] += 3.0 * row[0]);
+        let doubled = sample.edit(|row, _| row.extend_from_within(..));
+        for on in AnyBackend::ALL {
+            let [narrow, wide] = [&sample, &doubled].map(|sample| sample.fit(on, &Prior::auto()));
+            let figures =
+                |fit: &Posterior| [fit.noise_sd(), fit.dof(), fit.log_evidence().unwrap()];
+            for (found, expected) in figures(&wide).into_iter().zip(figures(&narrow)) {
+                assert_near(found, expected, 0.0, 1e-9, "doubled columns");
+            }
+        }
+    }
+}
+
 #[test]
 fn auto_scales_whole_terms_and_takes_residuals_of_products() {
     let sample = Sample::new(40, 3, |i, random| {

@@ -82,12 +82,11 @@ impl Answers {
 
 impl Answer {
     fn write(&self, csv: &mut CsvWriter, level: &mut Level) {
-        let predicted = self.prediction.map_or([f64::NAN; 4], |prediction| {
+        let [mean, sd, lower, upper] = self.prediction.map_or([f64::NAN; 4], |prediction| {
             let observation = prediction.observation();
             let interval = level.interval(&observation);
             [observation.mean(), observation.sd(), interval.lower, interval.upper]
         });
-        let csv = predicted.into_iter().fold(csv.number(self.actual), CsvWriter::number);
-        csv.number(self.coverage).number(self.mse).end_row();
+        csv.numbers([self.actual, mean, sd, lower, upper, self.coverage, self.mse]).end_row();
     }
 }

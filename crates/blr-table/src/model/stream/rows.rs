@@ -105,20 +105,19 @@ impl Model {
                 return Err(self.design.located(error, &rows));
             }
         };
-        let (values, mut features) = (design.view().values(), vec![0.0; design.columns()]);
+        let by_rows = design.view().transpose().to_matrix();
         for row in 0..rows.rows() {
             self.pass_gaps(cursor, answers);
-            let strided = values.iter().skip(row).step_by(design.rows());
-            features.iter_mut().zip(strided).for_each(|(feature, value)| *feature = *value);
+            let features = by_rows.column(row);
             let (lesson, before) = (lesson(&rows, row), self.online.rows());
             let prediction = match lesson {
                 Some((target, weight)) => {
-                    self.online.predict_then_learn_weighted(&features, target, weight)
+                    self.online.predict_then_learn_weighted(features, target, weight)
                 }
                 None => {
                     let precision = rows.weights().precisions.map(|all| all[row]);
                     self.online.predict_weighted(
-                        &features,
+                        features,
                         precision.filter(|x| !x.is_nan()).unwrap_or(0.0),
                     )
                 }

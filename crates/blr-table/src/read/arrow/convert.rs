@@ -50,6 +50,7 @@ pub(in crate::read) fn schema(
         match field.data_type() {
             DataType::Dictionary(_, entries) if holds_strings(entries) => {
                 (profile.kind, profile.tolerated_numbers) = (Kind::Text, usize::MAX);
+                profile.is_verbatim = true;
             }
             DataType::Dictionary(..) => *profile = Profile::declared(Kind::Text, Style::Unknown),
             strings if holds_strings(strings) => {}
@@ -134,8 +135,14 @@ fn fill(builder: &mut Builder<'_>, array: &dyn Array) -> Result<(), (usize, Prob
         if let Some(nulls) = array.nulls().filter(|nulls| nulls.null_count() > 0) {
             (!nulls.inner()).set_indices().for_each(|row| builder.numbers[row] = f64::NAN);
         }
+        if *array.data_type() == DataType::Float32 {
+            let narrowed =
+                builder.missing.numbers.iter().map(|&sentinel| f64::from(sentinel as f32));
+            builder::clear(&mut builder.numbers, narrowed);
+        }
         // With no early exit the usual case is one vectorised pass.
-        if builder.numbers.iter().fold(false, |any, value| any | (value.abs() == f64::INFINITY)) {
+        let infinite = |any, value: &f64| any | (value.abs() == f64::INFINITY);
+        if pulp::Arch::new().dispatch(|| builder.numbers.iter().fold(false, infinite)) {
             for (row, &value) in builder.numbers.iter().enumerate() {
                 builder.finite(value, || value.to_string()).map_err(|problem| (row, problem))?;
             }

@@ -44,7 +44,12 @@ impl Missing {
                 | "null"
                 | "Null"
                 | "NULL"
-        ) || self.words.iter().any(|word| word == cell)
+        ) || self.was_given(cell)
+    }
+
+    /// Tells whether `cell` is among the words that the user added.
+    pub(super) fn was_given(&self, cell: &str) -> bool {
+        self.words.iter().any(|word| word == cell)
     }
 }
 

@@ -42,7 +42,11 @@ impl<'a> Cursor<'a> {
     /// it does not have `width` cells. Above the header there is no width, and only `#,` is a cell.
     pub(super) fn find_row(&mut self, width: Option<usize>) -> bool {
         while !self.rest().is_empty() {
-            if !is_empty_row(self.rest(), self.delimiter) && !self.is_comment(width) {
+            // Writers quote a lone empty cell so that it is not taken for an empty row.
+            let is_lone_cell = width == Some(1) && self.rest().starts_with(b"\"\"");
+            if is_lone_cell
+                || !(is_empty_row(self.rest(), self.delimiter) || self.is_comment(width))
+            {
                 return true;
             }
             self.skip_line();

@@ -198,7 +198,7 @@ fn total_label(text: &str, start: usize, layout: &Layout) -> Option<String> {
     let mut label = String::new();
     let mut cursor = Cursor::new(&text[start..], layout.delimiter, 0);
     cursor.row(|_, cell| label.push_str(if label.is_empty() { cell } else { "" })).ok()?;
-    let is_total = ["total", "totals", "grand total"]
+    let is_total = ["total", "totals", "grand total", "sum", "average"]
         .iter()
         .any(|word| label.trim_end_matches(':').eq_ignore_ascii_case(word));
     (start > 0 && is_total && !text[..start].contains(&label)).then_some(label)

@@ -27,10 +27,10 @@ fn series(x: f64, first: usize, step: usize, terms: usize) -> f64 {
     sum
 }
 
-/// Returns eˣ for x ≤ 0, and zero where that is under 1e-100: such tails count for nothing, and their
+/// Returns eˣ for x up to 700, and zero where that is under 1e-100: such tails count for nothing, and their
 /// products would be subnormal, which is slow.
 #[inline(always)]
-pub(super) fn decay(x: f64) -> f64 {
+pub(crate) fn exp(x: f64) -> f64 {
     // ln 2 in two pieces, the first with enough trailing zeros that its multiples are exact.
     const LN_2_HIGH: f64 = 0.693_147_180_369_123_8;
     const LN_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
@@ -43,7 +43,7 @@ pub(super) fn decay(x: f64) -> f64 {
 
 /// Returns the sine and cosine of `turns` whole circles. Both are exact at every quarter turn.
 #[inline(always)]
-pub(super) fn sin_cos_turns(turns: f64) -> (f64, f64) {
+pub(crate) fn sin_cos_turns(turns: f64) -> (f64, f64) {
     let within = turns - turns.round_ties_even();
     let rounded = 4.0 * within + ROUNDER;
     let angle = TAU * (within - 0.25 * (rounded - ROUNDER));
@@ -61,8 +61,8 @@ mod tests {
     #[test]
     fn the_series_match_the_standard_library() {
         for step in 0..20_000 {
-            let x = -0.0113 * f64::from(step);
-            assert!((decay(x) / x.exp() - 1.0).abs() < 1e-15, "exp({x})");
+            let x = 40.0 - 0.0133 * f64::from(step);
+            assert!((exp(x) / x.exp() - 1.0).abs() < 1e-15, "exp({x})");
             let turns = 1.0 - 1.3e-4 * f64::from(step);
             let (sine, cosine) = sin_cos_turns(turns);
             assert!(
@@ -71,9 +71,9 @@ mod tests {
             );
         }
         assert_eq!(
-            (decay(-1e300), decay(f64::NEG_INFINITY), sin_cos_turns(2.5)),
+            (exp(-1e300), exp(f64::NEG_INFINITY), sin_cos_turns(2.5)),
             (0.0, 0.0, (0.0, -1.0))
         );
-        assert!(decay(f64::NAN).is_nan() && sin_cos_turns(f64::INFINITY).0.is_nan());
+        assert!(exp(f64::NAN).is_nan() && sin_cos_turns(f64::INFINITY).0.is_nan());
     }
 }
