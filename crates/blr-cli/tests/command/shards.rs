@@ -85,3 +85,21 @@ fn levels_that_appear_late_in_a_long_table_are_learned() {
         ["late", "early"].map(|name| sandbox.json(&format!("blr fit 'y ~ x * g' {name}.csv")));
     assert_same_fit(&late, &early);
 }
+
+#[test]
+fn many_levels_fit_in_groups_as_they_do_row_by_row() {
+    let (sandbox, levels) =
+        (Sandbox::new(), Vec::from_iter((0..40).map(|level| format!("shop{level}"))));
+    let mut rows = rows(4, 6000, &Vec::from_iter(levels.iter().map(String::as_str)));
+    sandbox.write_table("shops.csv", HEADER, &rows);
+    for terms in ["g + x", "x * g + z"] {
+        sandbox.ok(&format!(
+            "rm -f s.json; blr stream 'y ~ {terms}' shops.csv --weights w --state s.json"
+        ));
+        let fit = sandbox.json(&format!("blr fit 'y ~ {terms}' shops.csv --weights w"));
+        assert_same_fit(&fit, &sandbox.json("blr show s.json"));
+    }
+    (rows[79], rows[80]) = ("1e200,0,shop39,1,0".to_owned(), "1e200,0,shop0,1,0".to_owned());
+    sandbox.write_table("shops.csv", HEADER, &rows);
+    sandbox.refuses("blr fit 'y ~ g + x' shops.csv", 1, &["line 81"]);
+}

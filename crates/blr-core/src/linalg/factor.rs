@@ -268,7 +268,9 @@ impl Factor {
     ///
     /// That is the factor by which errors of relative size D in the columns up to j are amplified in
     /// the square of pivot j. Each estimate is the mean square of a few fixed pseudo-random projections.
-    pub(crate) fn amplification(&self, scales: &[f64]) -> Vec<f64> {
+    ///
+    /// To the columns after it, one that is past `limit` counts as replaced by its residual, scaled to length 1.
+    pub(crate) fn amplification(&self, scales: &[f64], limit: f64) -> Vec<f64> {
         const PROBES: usize = 3;
         let mut state = 0x2545_f491_4f6c_dd1d_u64;
         let mut carried = vec![0.0; PROBES * self.size];
@@ -276,16 +278,19 @@ impl Factor {
         vectorized(|| {
             for (j, (&scale, estimate)) in scales.iter().zip(&mut estimates).enumerate() {
                 let row = self.row(j);
+                // The column's own part is counted exactly, so a small pivot is never missed.
+                let inherited =
+                    carried.chunks_exact(self.size).map(|all| (all[j] / row[j]).powi(2));
+                *estimate = inherited.sum::<f64>() / PROBES as f64 + (scale / row[j]).powi(2);
                 for carried in carried.chunks_exact_mut(self.size) {
                     state = state
                         .wrapping_mul(6_364_136_223_846_793_005)
                         .wrapping_add(1_442_695_040_888_963_407);
-                    let unit_variance =
+                    let mut projection =
                         3.0_f64.sqrt() * state.cast_signed() as f64 / i64::MAX as f64;
-                    let projection = (carried[j] + scale * unit_variance) / row[j];
-                    // The column's own part is counted exactly, so a small pivot is never missed.
-                    *estimate +=
-                        ((carried[j] / row[j]).powi(2) + (scale / row[j]).powi(2)) / PROBES as f64;
+                    if *estimate <= limit || limit.is_infinite() {
+                        projection = (carried[j] + scale * projection) / row[j];
+                    }
                     vector::add_scaled(&mut carried[j + 1..], -projection, &row[j + 1..]);
                 }
             }

@@ -22,7 +22,7 @@ pub(super) fn fit(problem: Problem<'_>) -> Result<Fit> {
     columns.iter().try_for_each(|&column| expect_not_tiny(moments, column, sizes.norms[column]))?;
     let reduced = Reduced::new(problem, &sizes, columns, Vec::new())?;
     // A column is dependent if rounding errors in it and the earlier ones could account for its residual.
-    let amplified = reduced.factor.amplification(&reduced.rounding);
+    let amplified = reduced.factor.amplification(&reduced.rounding, f64::INFINITY);
     if let Some(axis) = amplified.iter().position(|amplified| !(0.0..1.0).contains(amplified)) {
         return Err(Error::Dependent { columns: culprits(&reduced, &sizes, axis) });
     }

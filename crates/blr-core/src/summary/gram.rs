@@ -8,8 +8,10 @@
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::preconditioner::Preconditioner;
 use crate::input::{block_rows, blocks};
-use crate::linalg::{Algebra, Factor, MatMut, Scratch, Triangle, vector};
+use crate::linalg::vector::{self, vectorized};
+use crate::linalg::{Algebra, Factor, MatMut, Matrix, Scratch};
 
 /// The most that a factor may amplify the Gram product's rounding errors: eleven digits are left.
 const MOST_AMPLIFICATION: f64 = 2e4;
@@ -29,63 +31,14 @@ pub(super) struct Blocks<'a> {
     pub fill: &'a (dyn Fn(usize, MatMut<'_>) + Sync),
 }
 
-/// The triangular T. Its first `kept` columns are those of the identity, since columns that are well
-/// conditioned need no help. A high R² alone thus costs one matrix-vector product.
-pub(super) struct Preconditioner {
-    triangle: Factor,
-    kept: usize,
-}
-
-impl Preconditioner {
-    /// Returns the one that suits rows like `sample`, or `None` if they need none.
-    pub(super) fn for_sample(algebra: &dyn Algebra, sample: Blocks<'_>) -> Option<Self> {
-        let mut preconditioner = None;
-        refine(algebra, sample, &mut preconditioner, MOST_AMPLIFICATION / 4.0);
-        preconditioner
-    }
-
-    fn from_factor(algebra: &dyn Algebra, mut triangle: Factor, amplification: &[f64]) -> Self {
-        let size = triangle.size();
-        let easy = amplification
-            .iter()
-            .take_while(|&&value| value <= MOST_AMPLIFICATION / 16.0)
-            .count()
-            .min(size - 1);
-        let kept = if 2 * easy < size { 0 } else { easy };
-        let leading = triangle.view().part(0..kept, 0..kept).transpose().to_matrix();
-        algebra.solve_right(
-            triangle.transpose_mut().part(kept..size, 0..kept),
-            leading.view(),
-            Triangle::Lower,
-        );
-        for j in 0..kept {
-            triangle.row_mut(j)[..kept].fill(0.0);
-            triangle.set_pivot(j, 1.0);
-        }
-        Self { triangle, kept }
-    }
-
-    /// Turns X into X·T⁻¹.
-    fn divide(&self, algebra: &dyn Algebra, mut block: MatMut<'_>) {
-        let (triangle, kept, size) = (self.triangle.view(), self.kept, self.triangle.size());
-        let (left, mut right) = block.split_columns(kept);
-        algebra.matmul(right.reborrow(), -1.0, left.view(), triangle.part(0..kept, kept..size));
-        algebra.solve_right(right, triangle.part(kept..size, kept..size), Triangle::Upper);
-    }
-
-    /// Returns C·T.
-    fn restore(&self, algebra: &dyn Algebra, factor: &Factor) -> Factor {
-        let (kept, size, mut product) = (self.kept, factor.size(), factor.clone());
-        (0..size).for_each(|j| product.row_mut(j)[kept..].fill(0.0));
-        let moved = self.triangle.view().part(0..size, kept..size).transpose();
-        algebra.matmul(
-            product.transpose_mut().part(kept..size, 0..size),
-            1.0,
-            moved,
-            factor.view().transpose(),
-        );
-        product
-    }
+/// Returns the T that suits rows like `sample`, or `None` if they need none.
+pub(super) fn preconditioner_for(
+    algebra: &dyn Algebra,
+    sample: Blocks<'_>,
+) -> Option<Preconditioner> {
+    let mut preconditioner = None;
+    refine(algebra, sample, &mut preconditioner, MOST_AMPLIFICATION / 4.0);
+    preconditioner
 }
 
 /// Returns the factor of `rows`, or `None` if it cannot be had accurately this way.
@@ -115,11 +68,11 @@ fn refine(
         let empty = fill_empty_columns(&mut gram)?;
         let norms: Vec<f64> = (0..rows.columns).map(|j| gram.pivot(j).sqrt()).collect();
         let mut factor = semidefinite_cholesky(algebra, &gram)?;
-        let in_gram = factor.amplification(&norms);
+        let in_gram = factor.amplification(&norms, f64::INFINITY);
         let mut in_rows = in_gram.clone();
         if let Some(preconditioner) = preconditioner {
             factor = preconditioner.restore(algebra, &factor);
-            in_rows = factor.amplification(&factor.column_norms());
+            in_rows = factor.amplification(&factor.column_norms(), f64::INFINITY);
         }
         if in_gram
             .iter()
@@ -129,7 +82,7 @@ fn refine(
             empty.into_iter().for_each(|j| factor.row_mut(j).fill(0.0));
             return Some(factor);
         }
-        *preconditioner = Some(Preconditioner::from_factor(algebra, factor, &in_rows));
+        *preconditioner = Some(Preconditioner::new(algebra, factor, MOST_AMPLIFICATION / 16.0));
     }
     None
 }
@@ -177,7 +130,7 @@ impl Pass<'_> {
             if let Some(preconditioner) = self.preconditioner {
                 preconditioner.divide(self.algebra, block.reborrow());
             }
-            self.algebra.gram(sum.transpose_mut(), block.view());
+            add_gram(self.algebra, &mut sum, block);
         }
         self.spare().1.push(scratch);
         sum
@@ -185,6 +138,32 @@ impl Pass<'_> {
 
     fn spare(&self) -> MutexGuard<'_, (Vec<Factor>, Vec<Scratch>)> {
         self.spare.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Adds the Gram product of `block` to `sum`. If most of its columns are zeros, as among rows that are sorted
+/// by a category, only the others are multiplied.
+fn add_gram(algebra: &dyn Algebra, sum: &mut Factor, mut block: MatMut<'_>) {
+    const LEAST_COLUMNS: usize = 32;
+    let (rows, columns) = (block.rows(), block.columns());
+    let is_used = |&j: &usize| {
+        let column = block.view().lane(j);
+        column[0] != 0.0
+            || vectorized(|| column.iter().fold(false, |any, &value| any | (value != 0.0)))
+    };
+    let used = (columns >= LEAST_COLUMNS).then(|| Vec::from_iter((0..columns).filter(is_used)));
+    let Some(used) = used.filter(|used| 4 * used.len() <= 3 * columns) else {
+        return algebra.gram(sum.transpose_mut(), block.view());
+    };
+    for (place, &j) in used.iter().enumerate().filter(|(place, j)| place < j) {
+        let (mut left, mut right) = block.split_columns(j);
+        left.column(place).copy_from_slice(right.column(0));
+    }
+    let mut product = Matrix::zeros(used.len(), used.len());
+    algebra.gram(product.view_mut(), block.view().part(0..rows, 0..used.len()));
+    for (place, &j) in used.iter().enumerate() {
+        let (sums, terms) = (sum.row_mut(j), product.column(place));
+        used.iter().zip(terms).skip(place).for_each(|(&i, term)| sums[i] += term);
     }
 }
 

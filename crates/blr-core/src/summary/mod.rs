@@ -3,6 +3,7 @@
 mod centre;
 mod gram;
 mod moments;
+mod preconditioner;
 mod tally;
 mod wave;
 

@@ -1,8 +1,9 @@
 //! One call's rows, turned into their moments.
 
 use super::centre::Centre;
-use super::gram::{self, Blocks, Preconditioner};
+use super::gram::{self, Blocks};
 use super::moments::Moments;
+use super::preconditioner::Preconditioner;
 use super::tally::Tally;
 use crate::error::{Result, expect_length, in_range};
 use crate::input::{Source, Weights, blocks};
@@ -152,7 +153,7 @@ impl Wave<'_> {
             (0..columns)
                 .for_each(|j| block.column(j).copy_from_slice(&sample.column(j)[rows.clone()]));
         };
-        Preconditioner::for_sample(algebra, Blocks { rows: sample.rows(), columns, fill })
+        gram::preconditioner_for(algebra, Blocks { rows: sample.rows(), columns, fill })
     }
 
     /// Serves few rows, and is the last resort for many.

@@ -116,6 +116,30 @@ impl Block {
         })
     }
 
+    /// Returns the rows in the order of the category that has the most levels, if that is enough of them for
+    /// runs of rows to leave most features at zero. Such rows no longer know their files.
+    pub(crate) fn grouped(&self, variables: &[Variable]) -> Option<Self> {
+        const LEAST_LEVELS: usize = 24;
+        let levels = |index: &usize| variables[*index].seen.levels().len();
+        let widest = (0..self.layout.predictors).max_by_key(levels)?;
+        let mut groups =
+            (levels(&widest) >= LEAST_LEVELS).then(|| vec![Vec::new(); levels(&widest)])?;
+        self.lanes[widest]
+            .iter()
+            .enumerate()
+            .for_each(|(row, &code)| groups[code as usize].push(row));
+        let order = groups.concat();
+        let sorted =
+            |lane: &Vec<f64>| order.iter().filter_map(|&row| lane.get(row).copied()).collect();
+        Some(Self {
+            layout: Arc::clone(&self.layout),
+            lanes: self.lanes.iter().map(sorted).collect(),
+            levels: Arc::clone(&self.levels),
+            lines: order.iter().map(|&row| self.lines[row]).collect(),
+            files: self.files.clone(),
+        })
+    }
+
     pub(crate) fn retain(&mut self, keep: &[bool]) {
         fn retain<T>(values: &mut Vec<T>, keep: &[bool]) {
             let mut keep = keep.iter();

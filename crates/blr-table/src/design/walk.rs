@@ -92,7 +92,8 @@ impl Design {
     /// merge, which a few times p rows pay for; beyond that, 8 MB of them are enough.
     pub(crate) fn rows_to_gather(&self) -> usize {
         let lanes = self.layout.sources.len() + self.layout.derived.len();
-        ((1 << 20) / lanes).min(1 << 16).max(4 * self.basis.width())
+        let width = self.basis.width();
+        ((1 << 20) / lanes).min((width * width).max(1 << 16)).max(4 * width)
     }
 
     /// Reads `table` for the ranges that the formula leaves to the data.

@@ -158,9 +158,16 @@ impl Model {
         self.make_room(variables, &blocks)?;
         blocks.iter_mut().try_for_each(|block| block.recode(variables))?;
         let Some(block) = Block::joined(blocks) else { return Ok(()) };
-        self.online
-            .learn_rows(&self.design.basis().of(&block), block.targets(), block.weights())
-            .map_err(|error| self.design.located(error, &block))
+        let in_any_order = self.online.forgetting() == Forgetting::Never;
+        let grouped = in_any_order.then(|| block.grouped(variables)).flatten();
+        let mut learn = |block: &Block| {
+            self.online.learn_rows(&self.design.basis().of(block), block.targets(), block.weights())
+        };
+        // Refused rows change nothing, and in their own order they say which is the first bad one.
+        if grouped.is_some_and(|grouped| learn(&grouped).is_ok()) {
+            return Ok(());
+        }
+        learn(&block).map_err(|error| self.design.located(error, &block))
     }
 
     /// Tells whether the next rows are the first, and products are to be taken about them. A window
