@@ -9,7 +9,8 @@ use crate::{
     read::Table,
 };
 
-const ESTIMATES: &str = "A coefficient whose interval holds zero may have no effect at all.";
+const ESTIMATES: &str = "A slope whose interval holds zero may have no effect at all. The levels of a category \
+    can differ clearly although each of their intervals holds it.";
 const FIT: &str = "The shaded band says where the true curve lies, and the dashed one where a new \
     row will fall. Each thin line is one curve that the data allow.";
 const RESIDUALS: &str = "A sound model leaves a level, even cloud. A bend calls for a curve in the \
