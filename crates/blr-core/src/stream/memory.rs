@@ -120,6 +120,7 @@ impl Memory {
             Self::HalfLife(half_life) => share(half_life.rows, 0.5),
             Self::Window(window) => share(window.capacity as f64, 0.125),
         };
-        (learned / 8).min(most).max(1)
+        let is_young = learned < 16 * coefficients as u64;
+        (learned / if is_young { 16 } else { 8 }).min(most).max(1)
     }
 }

@@ -25,7 +25,7 @@ use crate::summary::{Summary, summarize};
 ///
 /// [`Online::posterior`] is always the exact posterior of the remembered rows. The per-row predictions are
 /// exact too under a fixed prior without a half-life. Otherwise they use a tuning that is renewed whenever
-/// an eighth of the rows is new, a fair share has been forgotten, or one row doubles a variance; between
+/// at most an eighth of the rows is new, a fair share has been forgotten, or one row doubles a variance; between
 /// those times nothing is allocated. A call that fails leaves the model bit for bit as it was.
 #[derive(Clone, Debug)]
 pub struct Online<B> {
