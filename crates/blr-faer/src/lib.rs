@@ -4,7 +4,8 @@ mod convert;
 mod narrow;
 
 use blr_core::linalg::{
-    Backend, Bidiagonal, Cholesky, MatMut, MatRef, NotPositive, Order, Product, Qr, Solve, Triangle,
+    Backend, Bidiagonal, Cholesky, MatMut, MatRef, NotPositive, Order, Product, Qr, Solve,
+    Triangle, Upcoming,
 };
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor as llt;
@@ -54,8 +55,12 @@ impl Product for Faer {
         matmul::matmul(write(out), Accum::Add, read(left), read(right), scale, Par::Seq);
     }
 
-    fn gram(&self, mut out: MatMut<'_>, rows: MatRef<'_>) {
-        let done = narrow::gram(out.reborrow(), rows);
+    fn gram(&self, out: MatMut<'_>, rows: MatRef<'_>) {
+        self.gram_and_fetch(out, rows, &mut Upcoming::default());
+    }
+
+    fn gram_and_fetch(&self, mut out: MatMut<'_>, rows: MatRef<'_>, upcoming: &mut Upcoming) {
+        let done = narrow::gram(out.reborrow(), rows, upcoming);
         if done < rows.rows() {
             let rest = read(rows.part(done..rows.rows(), 0..rows.columns()));
             let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);

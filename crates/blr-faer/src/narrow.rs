@@ -4,7 +4,7 @@
 //! of columns wide never pays back. Each function here takes as many rows as fill its tiles, and
 //! returns how many that was.
 
-use blr_core::linalg::{MatMut, MatRef, Order};
+use blr_core::linalg::{MatMut, MatRef, Order, Upcoming};
 use pulp::{Arch, Simd, WithSimd};
 
 /// This many columns of a block stay in the second-level cache while all the others pass them.
@@ -14,16 +14,17 @@ const BAND: usize = 60;
 pub(crate) const WIDEST_SOLVE: usize = 128;
 
 /// Adds the Gram product of some leading rows to the lower triangle of `out`.
-pub(crate) fn gram(out: MatMut<'_>, rows: MatRef<'_>) -> usize {
+pub(crate) fn gram(out: MatMut<'_>, rows: MatRef<'_>, upcoming: &mut Upcoming) -> usize {
     if rows.order() == Order::RowMajor {
         return 0;
     }
-    Arch::new().dispatch(Gram { out, rows })
+    Arch::new().dispatch(Gram { out, rows, upcoming })
 }
 
 struct Gram<'a> {
     out: MatMut<'a>,
     rows: MatRef<'a>,
+    upcoming: &'a mut Upcoming,
 }
 
 impl WithSimd for Gram<'_> {
@@ -33,10 +34,13 @@ impl WithSimd for Gram<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) -> usize {
         let (size, length) = (self.rows.columns(), self.rows.rows() / S::F64_LANES);
+        let tiles: usize = (0..size).step_by(4).map(|j| (size - j).div_ceil(3)).sum();
+        let share = self.upcoming.lines().div_ceil(tiles.max(1));
         for top in (0..size).step_by(BAND) {
             let end = (top + BAND).min(size);
             for j in (0..end).step_by(4) {
                 for i in (top.max(j)..end).step_by(3) {
+                    self.upcoming.fetch(share);
                     match end - i {
                         1 => self.tile::<S, 1>(simd, i, j, length),
                         2 => self.tile::<S, 2>(simd, i, j, length),

@@ -2,11 +2,8 @@
 
 use std::ops::Range;
 
-use crate::linalg::MatMut;
 use crate::linalg::vector::vectorized;
-
-/// The number of values in a cache line.
-const LINE: usize = 8;
+use crate::linalg::{LINE, MatMut, prefetch};
 
 /// Copies `rows` of some contiguous columns.
 pub(super) fn columns<'s>(
@@ -49,16 +46,6 @@ pub(super) fn rows<'s>(row: impl Fn(usize) -> &'s [f64], origin: &[f64], out: Ma
         for (j, (value, shift)) in row(i).iter().zip(origin).enumerate() {
             out[j * stride + i] = value - shift;
         }
-    }
-}
-
-/// Asks for the cache line at `address`, which may be any, ahead of its use. Blocks are read in short or
-/// interleaved runs, which the processor's own prefetcher follows poorly.
-#[inline(always)]
-fn prefetch(#[allow(unused_variables)] address: *const f64) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
-        sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
 }
 
