@@ -95,7 +95,8 @@ def large_shape(
     wide = columns == 1_000
     for order, laid in [("by columns", np.asfortranarray(x)), ("by rows", x)]:
         rust.load(laid, y)
-        peer = best(timed(partial(normal_equations, laid, y)))
+        # numpy's time varies the most, so it gets more runs.
+        peer = best(timed(partial(normal_equations, laid, y)), 5)
         job = f"Fit {shape}, {order}" + (", fixed prior" if wide else "")
         settings = {"prior": "gaussian", "prior_precision": 1, "noise_precision": 1} if wide else {}
         heat = Heat(job, "numpy", *peer, least_time=least)
