@@ -4,7 +4,7 @@ use blr::{AnyBackend, Prior};
 
 use super::SIZES;
 use crate::statistics::answer::{assert_moved, assert_same, assert_same_predictions, predictions};
-use crate::statistics::sample::{Sample, every_prior, unitless_priors};
+use crate::statistics::sample::{Random, Sample, every_prior, unitless_priors};
 
 on_any_backend!(
     a_common_factor_of_the_weights_changes_nothing,
@@ -15,26 +15,21 @@ on_any_backend!(
 
 /// Rounding in the heavy level's column is all that is left of the last level's, and must explain nothing.
 fn a_heavy_level_leaves_the_noise_alone(on: &AnyBackend) {
-    for (seed, rows) in (0..90).zip([12, 60, 250, 700, 9000].into_iter().cycle()) {
-        let (heavy, level) = (3f64.powi(seed as i32 % 18 + 1), |row: usize| row % 3);
-        let weight = |row: usize| if level(row) == seed as usize / 30 { heavy } else { 1.0 };
+    for (seed, rows) in (0..400).zip([60, 120, 250, 60, 120, 250, 4000].into_iter().cycle()) {
+        let mut random = Random::new(!seed);
+        let mut weights = [(); 3].map(|()| random.uniform(0.9, 1.1));
+        weights[random.below(3)] = 10f64.powf(random.uniform(1.0, 8.0));
         let sample = Sample::new(rows, seed, |row, random| {
-            let x = random.normal();
-            let mut inputs = vec![0.0, 0.0, 0.0, x];
-            inputs[level(row)] = 1.0;
-            (inputs, 1e3 * (level(row) as f64 + x) + random.normal() / weight(row).sqrt())
+            let (level, mut inputs) = (row % 3, vec![0.0; 3]);
+            inputs[level] = 1.0;
+            (inputs, 10.0 * level as f64 + random.normal() / weights[level].sqrt())
         });
-        let sample = Sample { precisions: Some((0..rows).map(weight).collect()), ..sample };
+        let precisions = Some((0..rows).map(|row| weights[row % 3]).collect());
+        let sample = Sample { precisions, ..sample };
         let expected = sample.edit(|row, _| _ = row.remove(0)).fit(on, &Prior::flat()).noise_sd();
         for summary in [sample.summary(on), sample.summary_row_by_row(on)] {
-            let found = Prior::auto().posterior(&summary).unwrap();
-            // With few rows the two priors count the degrees of freedom differently.
-            let ratio = found.noise_sd() / expected;
-            assert!((0.7..1.3).contains(&ratio), "{rows} rows, weight {heavy}: {ratio}");
-            assert!(
-                found.mean().iter().all(|mean| mean.abs() < 1e4),
-                "{rows} rows, weight {heavy}"
-            );
+            let ratio = Prior::auto().posterior(&summary).unwrap().noise_sd() / expected;
+            assert!((0.95..1.05).contains(&ratio), "{rows} rows, weights {weights:?}: {ratio}");
         }
     }
 }
