@@ -98,7 +98,9 @@ impl Basis {
         if rows == 0 {
             return;
         }
-        let is_itself = |(input, term): (usize, &Vec<usize>)| matches!(term[..], [id] if self.families[id] == Family::Input { input, anchor: 0.0 });
+        let is_itself = |(input, term): (usize, &Vec<usize>)| {
+            term.len() == 1 && self.families[term[0]] == Family::Input { input, anchor: 0.0 }
+        };
         if self.terms.len() == inputs && self.terms.iter().enumerate().all(is_itself) {
             return write_inputs(block);
         }

@@ -64,8 +64,13 @@ impl<'a> Weights<'a> {
         self.precisions.is_none() && self.counts.is_none()
     }
 
+    /// Returns one row's precision weight and count, each of which is 1 if none were given.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such row.
     #[inline]
-    pub(crate) fn of(&self, row: usize) -> Weight {
+    pub fn of(&self, row: usize) -> Weight {
         Weight {
             precision: self.precisions.map_or(1.0, |all| all[row]),
             count: self.counts.map_or(1.0, |all| all[row]),

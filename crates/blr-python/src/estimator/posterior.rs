@@ -231,7 +231,7 @@ impl Posterior {
                 (mean[row], sd[row]) = (prediction.mean(), prediction.sd());
                 Interval { lower: lower[row], upper: upper[row] } =
                     level.interval(&prediction.observation());
-                scores.add(prediction, targets[row], weights.counts.map_or(1.0, |all| all[row]));
+                scores.add(prediction, targets[row], weights.of(row).count);
             }
             Ok(([mean, sd, lower, upper, left_out.leverages().to_vec()], scores))
         })?;

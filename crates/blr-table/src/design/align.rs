@@ -48,9 +48,8 @@ impl Design {
         let seen = seen.ok_or_else(|| {
             Error::Unsuitable("the models read different columns; fit them alike".to_owned())
         })?;
-        let is_dated = |seen: &Seen| matches!(seen, Seen::Dates(_));
         let mut pairs = self.variables.iter().zip(&seen);
-        if let Some((own, _)) = pairs.find(|(own, theirs)| is_dated(&own.seen) != is_dated(theirs))
+        if let Some((own, _)) = pairs.find(|(own, theirs)| own.seen.is_dates() != theirs.is_dates())
         {
             return Err(Error::Unsuitable(format!(
                 "{} holds dates in one model and plain numbers in the other; write all alike",

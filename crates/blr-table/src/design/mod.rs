@@ -232,16 +232,14 @@ impl Design {
 
     /// Returns each numeric input's median in the first rows of `blocks`.
     pub(crate) fn typical_row(&self, blocks: &[Block]) -> BTreeMap<String, f64> {
-        let is_number =
-            |lane: usize| self.sources().get(lane).is_none_or(|source| !source.is_levels);
-        let median = |(input, (name, _)): (usize, &(String, usize))| {
+        let median = |(input, (name, _)): (usize, (&str, bool))| {
             let values = blocks.iter().flat_map(|block| block.input(input));
             let mut values: Vec<f64> = values.copied().take(1001).collect();
             values.sort_unstable_by(f64::total_cmp);
-            Some((name.clone(), values.get(values.len() / 2)?.clamp(-MAX_VALUE, MAX_VALUE)))
+            Some((name.to_owned(), values.get(values.len() / 2)?.clamp(-MAX_VALUE, MAX_VALUE)))
         };
-        let inputs = self.layout.inputs.iter().enumerate();
-        inputs.filter(|(_, (_, lane))| is_number(*lane)).filter_map(median).collect()
+        let numeric = self.inputs().enumerate().filter(|(_, (_, is_levels))| !is_levels);
+        numeric.filter_map(median).collect()
     }
 
     /// Adds what more rows of `source` held to `variables`, and refuses too many levels.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Block, Design, Seen, layout::Layout};
+use super::{Block, Design, layout::Layout};
 use crate::{
     error::{Error, Result},
     read::{Batch, Categories, Reading, Request, Table, Texts, Values},
@@ -69,8 +69,7 @@ impl Reader {
                 true if design.inferred.contains(&source.name) => Reading::InferredCategory,
                 true => Reading::Category,
             };
-            let seen = &design.variables[index].seen;
-            let dates = (!source.is_levels).then_some(matches!(seen, Seen::Dates(_)));
+            let dates = (!source.is_levels).then_some(design.variables[index].seen.is_dates());
             Request { dates, ..Request::new(&source.name, reading) }
         };
         let copied = copy.iter().map(|name| Request::new(name, Reading::Text));

@@ -125,6 +125,10 @@ impl Seen {
         matches!(self, Self::Levels(_))
     }
 
+    pub(crate) fn is_dates(&self) -> bool {
+        matches!(self, Self::Dates(_))
+    }
+
     /// Returns the code of each level.
     pub(crate) fn codes(&self) -> HashMap<&str, usize> {
         self.levels().iter().enumerate().map(|(code, level)| (level.0.as_str(), code)).collect()

@@ -29,9 +29,9 @@ fn walk<T: Send>(
                 model.predict_block(&block)?.iter().map(Some).collect()
             }
         };
-        let (targets, counts) = (block.targets(), block.weights().counts);
+        let (targets, weights) = (block.targets(), block.weights());
         let mut rows = predictions.iter().enumerate().filter_map(|(row, prediction)| {
-            let count = counts.map_or(1.0, |counts| counts[row]);
+            let count = weights.of(row).count;
             Some(Row { prediction: (*prediction)?, actual: targets[row], count })
         });
         Ok((predictions.iter().any(Option::is_some), map(&mut rows)))

@@ -1,7 +1,7 @@
 //! The running scores of a model that starts afresh and learns a table's rows in order.
 
 use blr::{
-    AnyBackend, Forgetting, Prior, Scores, Weight,
+    AnyBackend, Forgetting, Matrix, Prior, Scores,
     generic::{Online, Summary},
 };
 use blr_plot::{Figure, Learning, Trace};
@@ -42,12 +42,10 @@ impl Learner {
 
     /// Predicts and learns each row, and gives `record` the rows so far and their scores.
     fn take(&mut self, rows: &Lesson, mut record: impl FnMut(f64, &Scores)) -> blr::Result<()> {
-        let (width, weights) = (self.online.features(), rows.block.weights());
+        let weights = rows.block.weights();
         for (row, &target) in rows.block.targets().iter().enumerate() {
-            let of = |lane: Option<&[f64]>| lane.map_or(1.0, |lane| lane[row]);
-            let weight = Weight { precision: of(weights.precisions), count: of(weights.counts) };
-            let (features, number) =
-                (&rows.features[row * width..][..width], self.online.rows() + 1);
+            let (features, weight) = (rows.features.column(row), weights.of(row));
+            let number = self.online.rows() + 1;
             if number < self.next_try {
                 self.online.learn_weighted(features, target, weight)?;
             } else if self.online.predict_then_learn_weighted(features, target, weight)?.is_some() {
@@ -61,19 +59,18 @@ impl Learner {
     }
 }
 
-/// Some rows, with their features row after row.
+/// Some rows, with a column of features for each.
 struct Lesson {
     block: Block,
-    features: Vec<f64>,
+    features: Matrix,
 }
 
 impl Lesson {
     fn of(model: &Model, block: Block) -> Result<Self> {
         let design = model.design();
         let matrix = design.basis().of(&block).to_matrix();
-        let matrix = &matrix.map_err(|error| design.located(error, &block))?;
-        let row = |row| (0..matrix.columns()).map(move |column| matrix[(row, column)]);
-        Ok(Self { features: (0..block.rows()).flat_map(row).collect(), block })
+        let matrix = matrix.map_err(|error| design.located(error, &block))?;
+        Ok(Self { features: matrix.view().transpose().to_matrix(), block })
     }
 }
 

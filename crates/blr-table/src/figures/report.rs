@@ -73,11 +73,7 @@ impl Model {
         if check.findings.is_empty() {
             report = report.finding("The check found nothing wrong.");
         }
-        report = check
-            .findings
-            .iter()
-            .map(ToString::to_string)
-            .fold(report, |page, text| page.warning(&text));
+        report = check.findings.iter().fold(report, |page, text| page.warning(text));
         let own_notes = overview.notes.iter().filter(|note| !check.notes.contains(note));
         report = own_notes
             .chain(&check.notes)

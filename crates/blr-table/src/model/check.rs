@@ -100,7 +100,7 @@ impl Scored {
         let mut scored = Self { scores: Scores::new(level.clone()), ..Self::default() };
         let mut levels = LEVELS.map(checked_level).into_iter().collect::<Result<Vec<_>>>()?;
         let key = |row: usize| (block.place(row).source, block.lines()[row]);
-        let counts = block.weights().counts;
+        let weights = block.weights();
         for (row, (prediction, &actual)) in predictions.iter().zip(block.targets()).enumerate() {
             let Some(prediction) =
                 prediction.filter(|_| omit.is_empty() || !omit.contains(&key(row)))
@@ -108,8 +108,7 @@ impl Scored {
                 scored.unscored.insert(key(row));
                 continue;
             };
-            let (count, observation) =
-                (counts.map_or(1.0, |all| all[row]), prediction.observation());
+            let (count, observation) = (weights.of(row).count, prediction.observation());
             scored.scores.add(&prediction, actual, count);
             scored.rows += 1;
             for (covered, level) in scored.covered.iter_mut().zip(&mut levels) {

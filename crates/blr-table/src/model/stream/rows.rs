@@ -35,9 +35,7 @@ impl Cursor {
 /// Returns a row's target and weight, unless one of them is missing.
 #[inline]
 fn lesson(block: &Block, row: usize) -> Option<(f64, Weight)> {
-    let (target, weights) = (block.targets()[row], block.weights());
-    let of = |lane: Option<&[f64]>| lane.map_or(1.0, |lane| lane[row]);
-    let weight = Weight { precision: of(weights.precisions), count: of(weights.counts) };
+    let (target, weight) = (block.targets()[row], block.weights().of(row));
     (!(target.is_nan() || weight.precision.is_nan() || weight.count.is_nan()))
         .then_some((target, weight))
 }
