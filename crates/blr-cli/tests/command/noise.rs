@@ -127,3 +127,12 @@ fn a_wild_row_is_left_out_of_a_robust_fit_s_figures() {
         assert!(figure.contains("Not drawn: 1 row") && !figure.contains("−1000"), "{kind}");
     }
 }
+
+#[test]
+fn a_robust_fit_has_no_learning_figure_even_with_light_tails() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", "x,y\n1,2.1\n2,3.9\n3,6\n4,8.1\n5,10.2\n6,11.9\n7,14\n8,16.1\n");
+    let fit = sandbox.json("blr fit 'y ~ x' t.csv --robust -o m.json");
+    assert!(number(&fit["tail_dof"]) > number(&fit["dof"]));
+    sandbox.refuses("blr plot m.json t.csv --kind learning -o out.svg", 1, &["row by row"]);
+}

@@ -12,13 +12,6 @@ use crate::{Block, Error, Model, Result, read::Table};
 /// allows: this over (p + 16)².
 const WORK: u64 = 400_000_000;
 
-/// Tells whether the model is one that can be learned row by row.
-pub(super) fn is_possible(model: &Model) -> Result<bool> {
-    let origin = vec![0.0; model.design().basis().width()];
-    let at = model.posterior()?.predict_row(&origin)?;
-    Ok(model.design().noise_basis().is_none() && at.noise().dof() == at.curve().dof())
-}
-
 struct Learner {
     online: Online<AnyBackend>,
     /// The row at which to ask next for a prediction. Each refusal costs O(p³), and least squares
@@ -79,7 +72,7 @@ fn push(trace: &mut Trace, rows: f64, score: Option<f64>) {
 }
 
 pub(super) fn figure(model: &Model, table: &Table, level: f64) -> Result<Figure> {
-    if !is_possible(model)? {
+    if model.reweighted().is_some() {
         return Err(Error::Unsuitable(
             "a robust or varying-noise fit is not learned row by row, so it has no learning \
              figure; fit without --robust and --noise"
