@@ -10,8 +10,8 @@ use crate::workspace;
 
 /// What the package needs, the libraries whose frames it reads, and the peers that it is checked against.
 const PACKAGES: [&str; 12] = [
-    "dask==2026.11.0",
-    "distributed==2026.11.0",
+    "dask==2027.1.0",
+    "distributed==2027.1.0",
     "mypy==2.5.0",
     "numpy==2.4.6",
     "pandas==3.1.2",
