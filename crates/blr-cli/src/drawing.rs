@@ -1,6 +1,7 @@
 //! The flags that `plot` and `report` share.
 
-use blr_table::{Method, figures::Drawing};
+use blr_report::Drawing;
+use blr_table::Method;
 
 use crate::flags;
 

@@ -1,4 +1,4 @@
-//! The `blr` command: arguments and printing. The work is done in `blr-table`.
+//! The `blr` command: flags, printing, signals and the session of a stream.
 
 mod commands;
 mod drawing;
@@ -6,6 +6,7 @@ mod flags;
 mod memory;
 mod output;
 mod progress;
+mod session;
 mod signals;
 
 use std::{io::ErrorKind, process::ExitCode};

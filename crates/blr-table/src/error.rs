@@ -2,10 +2,9 @@
 
 use std::{io, path::PathBuf};
 
-use crate::{
-    formula::FormulaError,
-    read::{Place, ReadError},
-};
+use blr_formula::FormulaError;
+
+use crate::read::{Place, ReadError};
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -73,23 +72,4 @@ impl Error {
     pub(crate) fn row(place: Place, reason: impl Into<String>) -> Self {
         Self::Row { place: Box::new(place), reason: reason.into() }
     }
-}
-
-/// Returns users' text as it can safely be shown on a terminal.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
-/// Returns some names for a message, quoted, and cut short if they are many.
-pub(crate) fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
-    const MOST: usize = 12;
-    let more = names.len().saturating_sub(MOST);
-    let quoted = |name: &str| format!("`{}`", printable(&name[..name.floor_char_boundary(80)]));
-    let shown = names.take(MOST).map(quoted).collect::<Vec<_>>().join(", ");
-    if more == 0 { shown } else { format!("{shown} and {more} more") }
-}
-
-/// Returns `1 row` or `2 rows`.
-pub(crate) fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

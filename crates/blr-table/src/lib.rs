@@ -1,4 +1,4 @@
-//! Formulas, tables and the model file: all that the `blr` command and the Python package share.
+//! Models of tables: named columns to and from the statistics, and the model file.
 //!
 //! ```
 //! use blr_table::read::{Options, Table};
@@ -18,14 +18,10 @@
 
 mod design;
 mod error;
-#[cfg(feature = "figures")]
-pub mod figures;
-mod formula;
 mod model;
-pub mod read;
-pub mod write;
 
+pub use blr_formula::{Formula, FormulaError};
+pub use blr_io::{read, write};
 pub use design::{Block, Design, Extent, Seen, Tally, Variable};
 pub use error::{Error, Result};
-pub use formula::{Formula, FormulaError};
 pub use model::*;

@@ -38,8 +38,12 @@ impl Check {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
         let model = flags::load(&self.model, backend)?;
         let method = Method::held_out_if(self.held_out);
-        let check =
-            model.check(&self.format.open(&self.data, Access::Repeated)?, method, self.level)?;
+        let check = blr_report::check(
+            &model,
+            &self.format.open(&self.data, Access::Repeated)?,
+            method,
+            self.level,
+        )?;
         output::print(if self.json { check.to_json() } else { check.to_string() })?;
         check.notes.iter().for_each(output::note);
         Ok(())

@@ -3,11 +3,8 @@
 use std::path::PathBuf;
 
 use blr::AnyBackend;
-use blr_table::{
-    Result,
-    figures::{self, Kind},
-    read::Access,
-};
+use blr_report::{Kind, refusal};
+use blr_table::{Result, read::Access};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::{
@@ -44,10 +41,15 @@ fn kinds() -> impl TypedValueParser<Value = Kind> {
 impl Plot {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
         // Before any row is read.
-        figures::Format::of(&self.output)?;
+        blr_report::Format::of(&self.output).map_err(refusal)?;
         let model = flags::load(&self.model, backend)?;
         let table = (!self.data.is_empty()).then(|| self.format.open(&self.data, Access::Once));
-        let figure = model.figure(self.kind, table.transpose()?.as_ref(), &self.choices.into())?;
-        Ok(figure.save(&self.output)?)
+        let figure = blr_report::figure(
+            &model,
+            self.kind,
+            table.transpose()?.as_ref(),
+            &self.choices.into(),
+        )?;
+        figure.save(&self.output).map_err(refusal)
     }
 }

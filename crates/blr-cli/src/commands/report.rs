@@ -42,7 +42,7 @@ impl Report {
         }
         let model = flags::load(&self.model, backend)?;
         let table = self.format.open(&self.data, Access::Repeated)?;
-        let page = model.report(&table, &self.choices.into())?;
+        let page = blr_report::report(&model, &table, &self.choices.into())?;
         fs::write(&path, page).map_err(|error| Error::File { action: "write", path, error })
     }
 }

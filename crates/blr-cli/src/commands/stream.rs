@@ -1,15 +1,15 @@
 //! `blr stream`.
 
-use std::{io, path::PathBuf};
+use std::path::PathBuf;
 
 use blr::{AnyBackend, Forgetting};
 use blr_table::{
-    Formula, Model, ModelFile, Result, RunningScores, Settings, Streaming, Watch, read::Access,
+    Feed, Formula, Model, ModelFile, Result, RunningScores, Settings, Streaming, read::Access,
 };
 
 use crate::{
     flags::{self, Assumptions, Format},
-    output, signals,
+    output, session,
 };
 
 /// Predict each row as it arrives, then learn it
@@ -68,10 +68,9 @@ impl Stream {
         let mut model = resumed
             .map_or_else(|| Model::start_stream(&formula, &table, &settings, streaming), Ok)?;
 
-        let stop = signals::catch_interruptions();
         let pass_over = if self.replay { model.tally().taken } else { 0 };
-        let watch = Watch { state: state.as_ref(), stop: &stop, pass_over };
-        let tally = model.stream(&table, io::stdout(), watch)?;
+        let tally =
+            session::run(Feed::new(&mut model, &table, pass_over)?, &table, state.as_ref())?;
         tally.note().into_iter().for_each(output::note);
         match RunningScores::of(model.online().scores()) {
             Some(scores) => output::note(scores),

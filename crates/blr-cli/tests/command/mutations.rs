@@ -1,9 +1,9 @@
 //! No text makes the formula parser or the model reader panic.
 
-use std::{fs, io, sync::atomic::AtomicBool};
+use std::{fs, io};
 
 use blr_table::{
-    Formula, Model, Settings, Watch,
+    Feed, Formula, Model, Settings,
     read::{Access, Options, Table},
 };
 use proptest::{
@@ -17,6 +17,14 @@ use crate::{
     fixtures::{FIXTURES, folder},
     sandbox::{HEADER, rows},
 };
+
+fn stream(model: &mut Model, table: &Table) -> blr_table::Result<()> {
+    let mut feed = Feed::new(model, table, 0)?;
+    let requests = feed.requests().to_vec();
+    table.read(&requests, Ok, |batch| feed.receive(batch))?;
+    feed.release();
+    std::iter::from_fn(|| feed.advance()).try_for_each(|(_, outcome)| outcome)
+}
 
 fn table() -> Table {
     let text = format!("{HEADER}\n{}\n", rows(1, 12, &["a", "b", "c"]).join("\n"));
@@ -80,9 +88,9 @@ fn open_and_use(json: &[u8]) {
         overview.coefficients.iter().all(|row| row.mean.is_finite())
             && !overview.to_string().contains("NaN")
     );
-    let (table, stop) = (table(), AtomicBool::new(false));
+    let table = table();
     let _ = model.predict(&table, 0.95);
-    let _ = model.stream(&table, io::sink(), Watch { state: None, stop: &stop, pass_over: 0 });
+    let _ = stream(&mut model, &table);
     let _ = model.update(&table);
     let _ = model.merge(&model.clone());
 }

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use blr_table::{Method, figures};
+use blr_report::refusal;
+use blr_table::Method;
 use pyo3::prelude::*;
 
 use crate::error::table_error;
@@ -10,18 +11,18 @@ use crate::threads::{self, Size};
 
 /// A figure from `TableModel.plot`. A notebook shows it.
 #[pyclass(frozen, module = "blr")]
-pub(crate) struct Figure(pub(super) figures::Figure);
+pub(crate) struct Figure(pub(super) blr_report::Figure);
 
 #[pymethods]
 impl Figure {
     /// Return the figure as SVG text.
     fn to_svg(&self, py: Python<'_>) -> PyResult<String> {
-        threads::run(py, Size::Large, || self.0.to_svg().map_err(table_error))
+        threads::run(py, Size::Large, || self.0.to_svg().map_err(refusal).map_err(table_error))
     }
 
     /// Write the figure as SVG or PNG, by the file's extension.
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        threads::run(py, Size::Large, || self.0.save(path).map_err(table_error))
+        threads::run(py, Size::Large, || self.0.save(path).map_err(refusal).map_err(table_error))
     }
 
     fn _repr_svg_(&self, py: Python<'_>) -> PyResult<String> {
@@ -41,7 +42,7 @@ pub(crate) struct Choices {
     held_out: bool,
 }
 
-impl From<Choices> for figures::Drawing {
+impl From<Choices> for blr_report::Drawing {
     fn from(Choices { level, draws, seed, inputs, coefficients, held_out }: Choices) -> Self {
         Self { level, draws, seed, inputs, coefficients, method: Method::held_out_if(held_out) }
     }

@@ -142,13 +142,14 @@ impl TableModel {
         held_out: bool,
         level: f64,
     ) -> PyResult<Printed> {
-        let check =
-            self.read(py, |model| model.check(&table.0, Method::held_out_if(held_out), level))?;
+        let check = self.read(py, |model| {
+            blr_report::check(model, &table.0, Method::held_out_if(held_out), level)
+        })?;
         Ok((check.to_json(), check.to_string()))
     }
 
     fn coefficients_html(&self, py: Python<'_>, level: f64) -> PyResult<String> {
-        self.read(py, |model| model.coefficients_html(level))
+        self.read(py, |model| blr_report::coefficients_html(model, level))
     }
 
     fn figure(
@@ -159,11 +160,12 @@ impl TableModel {
         choices: Choices,
     ) -> PyResult<Figure> {
         let table = table.map(|table| &table.0);
-        self.read(py, |model| model.figure(kind.parse()?, table, &choices.into())).map(Figure)
+        self.read(py, |model| blr_report::figure(model, kind.parse()?, table, &choices.into()))
+            .map(Figure)
     }
 
     fn report(&self, py: Python<'_>, table: &Table, choices: Choices) -> PyResult<String> {
-        self.read(py, |model| model.report(&table.0, &choices.into()))
+        self.read(py, |model| blr_report::report(model, &table.0, &choices.into()))
     }
 
     fn __copy__(&self, py: Python<'_>) -> PyResult<Self> {

@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use blr_formula::literal;
+use blr_text::listed;
 use foldhash::{HashMap, HashSet};
 
 use super::{Design, Seen, Variable};
-use crate::{
-    error::{Error, Result, listed},
-    formula::literal,
-};
+use crate::error::{Error, Result};
 
 impl Design {
     /// Returns what makes names comparable: letter case is ignored, unless it tells columns apart.

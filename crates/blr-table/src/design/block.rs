@@ -3,14 +3,15 @@
 use std::{ops::Range, sync::Arc};
 
 use blr::{Rows, Weights};
+use blr_formula::{Value, literal};
+use blr_text::listed;
 
 use super::{
     layout::Layout,
     variable::{Extent, Seen, Variable},
 };
 use crate::{
-    error::{Error, Result, listed},
-    formula::{Value, literal},
+    error::{Error, Result},
     read::{Place, Position},
 };
 
@@ -88,7 +89,7 @@ impl Block {
     }
 
     /// Returns a copy of some of the rows.
-    pub(crate) fn slice(&self, rows: Range<usize>) -> Self {
+    pub fn slice(&self, rows: Range<usize>) -> Self {
         let part = |lane: &Vec<f64>| lane.get(rows.clone()).unwrap_or_default().to_vec();
         let file =
             |(first, place): &(usize, Place)| (first.saturating_sub(rows.start), place.clone());
@@ -140,7 +141,8 @@ impl Block {
         })
     }
 
-    pub(crate) fn retain(&mut self, keep: &[bool]) {
+    /// Keeps the rows for which `keep` is true.
+    pub fn retain(&mut self, keep: &[bool]) {
         fn retain<T>(values: &mut Vec<T>, keep: &[bool]) {
             let mut keep = keep.iter();
             values.retain(|_| keep.next() == Some(&true));

@@ -3,13 +3,11 @@
 use std::ops::Range;
 
 use blr::{Basis, MAX_COEFFICIENTS, evenly_spaced};
+use blr_formula::{Bump, Centres, Factor, Shape, Terms, literal};
 use foldhash::HashMap;
 
 use super::Design;
-use crate::{
-    error::{Error, Result},
-    formula::{Bump, Centres, Factor, Shape, Terms, literal},
-};
+use crate::error::{Error, Result};
 
 impl Design {
     fn levels(&self, factor: &Factor) -> &[(String, u64)] {

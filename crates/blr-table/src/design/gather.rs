@@ -6,7 +6,7 @@ use crate::{error::Result, read::Table};
 impl Design {
     /// As [`Design::walk`], but blocks that are short beside the number of features are joined first, since each
     /// summary costs O(p³) to merge.
-    pub(crate) fn walk_gathered<T: Send>(
+    pub fn walk_gathered<T: Send>(
         &self,
         table: &Table,
         map: impl Fn(&Block) -> Result<T> + Sync,

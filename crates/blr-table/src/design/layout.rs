@@ -1,11 +1,9 @@
 //! Which columns a formula reads, and what is computed from them. No row ever changes it.
 
+use blr_formula::{Factor, Formula, Terms, Value};
 use foldhash::HashMap;
 
-use crate::{
-    error::Result,
-    formula::{Factor, Formula, Terms, Value},
-};
+use crate::error::Result;
 
 /// A column of the table, read in one way.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -13,21 +13,22 @@ mod walk;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-pub use block::Block;
 use blr::{Basis, MAX_VALUE};
-pub(crate) use layout::Source;
+use blr_formula::{Formula, Shape, Value};
 use layout::{Layout, Parts};
 use names::TableNames;
+
+use crate::{
+    error::{Error, Result},
+    read::{Kind, MAX_LEVELS, Place, Position, Problem, ReadError, Table},
+};
+
+pub use block::Block;
+pub(crate) use layout::Source;
 pub(crate) use reader::{Purpose, Reader, Sifted};
 pub(crate) use saved::SavedDesign;
 pub use variable::{Extent, Seen, Variable};
 pub use walk::Tally;
-
-use crate::{
-    error::{Error, Result},
-    formula::{Formula, Shape, Value},
-    read::{Kind, MAX_LEVELS, Place, Position, Problem, ReadError, Table},
-};
 
 /// How the rows of a table become features: the terms of a formula, with the ranges and the
 /// levels that the data gave them.
@@ -194,14 +195,14 @@ impl Design {
     }
 
     /// Returns each input of the bases as it is written in a formula, and whether it holds categories.
-    pub(crate) fn inputs(&self) -> impl Iterator<Item = (&str, bool)> {
+    pub fn inputs(&self) -> impl Iterator<Item = (&str, bool)> {
         let is_levels =
             |lane: usize| self.sources().get(lane).is_some_and(|source| source.is_levels);
         self.layout.inputs.iter().map(move |(name, lane)| (name.as_str(), is_levels(*lane)))
     }
 
     /// Tells whether the formula has more than a straight line in one of those inputs.
-    pub(crate) fn is_curved_in(&self, input: &str) -> bool {
+    pub fn is_curved_in(&self, input: &str) -> bool {
         let mut factors = self.layout.parts.mean.factors.iter();
         factors.any(|factor| {
             !matches!(factor.shape, Shape::Power(1)) && factor.value.to_string() == input

@@ -2,14 +2,12 @@
 
 use std::ops::Range;
 
+use blr_formula::{Fault, Found, Names, nearest};
+use blr_text::listed;
 use foldhash::{HashMap, HashSet};
 
 use super::Variable;
-use crate::{
-    error::listed,
-    formula::{Fault, Found, Names, nearest},
-    read::{Column, Kind, Problem, Table},
-};
+use crate::read::{Column, Kind, Problem, Table};
 
 pub(super) struct TableNames<'a> {
     table: &'a Table,

@@ -2,16 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use blr_formula::{AsWritten, Formula};
 use serde::{Deserialize, Serialize};
 
 use super::{
     Design, Variable,
     layout::{Layout, Parts},
 };
-use crate::{
-    error::{Error, Result},
-    formula::{AsWritten, Formula},
-};
+use crate::error::{Error, Result};
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

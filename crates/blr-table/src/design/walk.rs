@@ -1,11 +1,12 @@
 //! Reading a whole table as blocks.
 
+use blr_formula::literal;
+use blr_text::{counted, listed};
 use serde::{Deserialize, Serialize};
 
 use super::{Block, Design, Extent, Purpose, Reader, Sifted};
 use crate::{
-    error::{Error, Result, counted, listed},
-    formula::literal,
+    error::{Error, Result},
     read::Table,
 };
 
@@ -124,7 +125,7 @@ impl Design {
     }
 
     /// Explains why `table` gave no row.
-    pub(crate) fn no_rows(&self, table: &Table, tally: Tally) -> Error {
+    pub fn no_rows(&self, table: &Table, tally: Tally) -> Error {
         let is_empty = |name: &&str| {
             table.column(name).is_ok_and(|column| column.kind == crate::read::Kind::Missing)
         };
@@ -143,7 +144,7 @@ impl Design {
     }
 
     /// Refuses the targets and the counts of rows that are only scored, as a fit would.
-    pub(crate) fn check_targets(&self, block: &Block) -> Result<()> {
+    pub fn check_targets(&self, block: &Block) -> Result<()> {
         let (targets, counts) = (block.targets(), block.weights().counts.unwrap_or_default());
         let bad_target =
             targets.iter().position(|target| target.abs() > blr::MAX_VALUE).map(|row| {

@@ -3,17 +3,17 @@
 use std::fmt;
 
 use blr::Level;
+use blr_formula::Formula;
+use blr_text::{counted, printable, resolved, significant};
 use serde::Serialize;
 
 use super::{
     Model, Settings,
-    check::{RowSet, nothing_scored, unscored_note},
-    text::{self, resolved, significant},
+    score::{RowSet, Scored},
 };
 use crate::{
     design::{Design, Plan, Source},
-    error::{Error, Result, counted, printable},
-    formula::Formula,
+    error::{Error, Result},
     read::Table,
 };
 
@@ -71,7 +71,7 @@ impl Comparison {
         }
 
         let mut notes = Vec::from_iter(models[0].tally.note());
-        notes.extend(unscored_note(&omit));
+        notes.extend(Scored::note(&omit));
         let evidence: Option<Vec<f64>> = ranking.iter().map(|ranked| ranked.log_evidence).collect();
         let (prior, intercept) =
             (models[0].online.prior().name(), models[0].design.has_intercept());
@@ -101,7 +101,7 @@ impl Comparison {
 
     /// Returns the ranking as a JSON list, whose numbers read back exactly.
     pub fn to_json(&self) -> String {
-        text::json(&self.ranking)
+        blr_text::json(&self.ranking)
     }
 }
 
@@ -140,8 +140,8 @@ impl Ranked {
                 rows: model.online.rows(),
                 log_evidence: model.posterior()?.log_evidence(),
                 probability: None,
-                loo_log_density: scored.scores.log_density().ok_or_else(nothing_scored)?,
-                loo_rmse: scored.scores.mean_squared_error().ok_or_else(nothing_scored)?.sqrt(),
+                loo_log_density: scored.scores.log_density().ok_or_else(Scored::nothing)?,
+                loo_rmse: scored.scores.mean_squared_error().ok_or_else(Scored::nothing)?.sqrt(),
             });
             unscored.extend(scored.unscored);
         }
@@ -164,7 +164,10 @@ impl fmt::Display for Comparison {
             ]
         };
         let rows = std::iter::once(header.map(str::to_owned).to_vec());
-        text::write_table(out, &rows.chain(self.ranking.iter().map(cells)).collect::<Vec<_>>())?;
+        blr_text::write_table(
+            out,
+            &rows.chain(self.ranking.iter().map(cells)).collect::<Vec<_>>(),
+        )?;
         let rows = self.ranking.first().map_or(0, |ranked| ranked.rows);
         write!(out, "\n{}, best first", counted(rows, "row"))
     }

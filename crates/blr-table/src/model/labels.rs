@@ -1,10 +1,10 @@
 //! A row's file and line as one number, which is how the statistics name rows.
 
+use blr_text::printable;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     design::Block,
-    error::printable,
     read::{Position, Table},
 };
 
@@ -14,7 +14,7 @@ const FILE_SHIFT: u32 = 44;
 /// The sources of a table, in order.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(super) struct Labels(Vec<File>);
+pub struct Labels(Vec<File>);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,7 +25,8 @@ struct File {
 }
 
 impl Labels {
-    pub(super) fn of(table: &Table) -> Self {
+    /// Returns the labels of the rows of `table`.
+    pub fn of(table: &Table) -> Self {
         let file = |place: crate::read::Place| File {
             has_lines: matches!(place.position, Some(Position::Line(_))),
             name: place.source,
@@ -34,7 +35,7 @@ impl Labels {
     }
 
     /// Returns the label of each row of a block of that table.
-    pub(super) fn of_rows(&self, block: &Block) -> Vec<u64> {
+    pub fn of_rows(&self, block: &Block) -> Vec<u64> {
         let mut labels = block.lines().to_vec();
         for (rows, source) in block.sources() {
             let file = self.0.iter().position(|file| file.name == source).unwrap_or(0) as u64;
@@ -56,8 +57,8 @@ impl Labels {
         (&self.file(label).name, label & ((1 << FILE_SHIFT) - 1))
     }
 
-    /// Returns `line 7` or `row 7`, with the file if there are several.
-    pub(super) fn describe(&self, label: u64) -> String {
+    /// Returns `line 7` or `row 7` for one of its labels, with the file if there are several.
+    pub fn describe(&self, label: u64) -> String {
         let (name, line) = self.place(label);
         let unit = if self.file(label).has_lines { "line" } else { "row" };
         match self.0.len() {

@@ -6,12 +6,13 @@ use blr::{
     Forgetting,
     generic::{Online, Summary},
 };
+use blr_formula::Formula;
+use blr_text::listed;
 
 use super::{Model, Settings};
 use crate::{
     design::{Block, Design, Plan, Seen, Tally, Variable},
-    error::{Error, Result, listed},
-    formula::Formula,
+    error::{Error, Result},
     read::Table,
 };
 

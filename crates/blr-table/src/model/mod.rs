@@ -1,9 +1,7 @@
 //! A fitted model of a table, with a file for each thing that can be done with it.
 
-mod check;
 mod compare;
 mod file;
-mod findings;
 mod labels;
 mod learn;
 mod noise;
@@ -12,9 +10,9 @@ mod predict;
 mod reweight;
 mod sample;
 mod saved;
+mod score;
 mod settings;
 mod stream;
-pub(crate) mod text;
 
 use std::sync::{Arc, OnceLock};
 
@@ -22,16 +20,17 @@ use blr::{
     AnyBackend, Level,
     generic::{Online, Posterior},
 };
-pub use check::{Check, Coverage, Method};
 pub use compare::{Comparison, Ranked};
 pub use file::ModelFile;
+pub use labels::Labels;
 pub use noise::{DistrustedRow, NoiseOverview, NoiseSlope};
 pub use overview::{Estimate, Overview, Role, RunningScores};
 pub use predict::{Forecasts, PREDICTION_COLUMNS};
 pub use sample::Sampling;
 pub use saved::FORMAT_VERSION;
+pub use score::{Coverage, Method, RowSet, Scored};
 pub use settings::{PriorKind, Settings};
-pub use stream::{STREAM_COLUMNS, Streaming, Watch};
+pub use stream::{Answer, Feed, Streaming};
 
 use crate::{
     design::{Design, Tally},
@@ -77,6 +76,11 @@ impl Model {
         }
     }
 
+    /// Returns what does the linear algebra.
+    pub fn backend(&self) -> AnyBackend {
+        self.backend
+    }
+
     /// Returns how rows become features.
     pub fn design(&self) -> &Design {
         &self.design
@@ -112,6 +116,7 @@ impl Model {
     }
 }
 
-fn checked_level(level: f64) -> Result<Level> {
+/// Returns the level of an interval, or [`Error::Setting`] unless it is between 0 and 1.
+pub fn checked_level(level: f64) -> Result<Level> {
     Level::new(level).map_err(|error| Error::Setting(error.to_string()))
 }

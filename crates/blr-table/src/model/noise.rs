@@ -2,13 +2,10 @@
 
 use std::fmt;
 
+use blr_text::{counted, printable, significant, trimmed};
 use serde::Serialize;
 
-use super::{
-    Model,
-    text::{self, significant, trimmed},
-};
-use crate::error::{counted, printable};
+use super::Model;
 
 /// The part of an [`Overview`](super::Overview) that only a reweighted fit has. Its fields are keys of the
 /// same JSON object.
@@ -114,7 +111,7 @@ impl fmt::Display for NoiseOverview {
             return self.tail_dof.map_or(Ok(()), |_| out.write_str("\nno row is distrusted"));
         }
         out.write_str("\n\n")?;
-        text::write_table(out, &self.cells())?;
+        blr_text::write_table(out, &self.cells())?;
         write!(out, "\n{} distrusted", counted(self.distrusted_rows, "row"))?;
         if self.distrusted_rows > self.distrusted.len() as u64 {
             write!(out, ", of which these are the worst {}", self.distrusted.len())?;

@@ -3,13 +3,11 @@
 use std::fmt;
 
 use blr::{Backend, Coefficient, Forgetting, Level, Scores, Status, Tuning};
+use blr_text::{counted, listed, percent, printable, resolved, significant, trimmed};
 use serde::Serialize;
 
-use super::{
-    Model, NoiseOverview, checked_level,
-    text::{self, percent, resolved, significant, trimmed},
-};
-use crate::error::{Result, counted, listed, printable};
+use super::{Model, NoiseOverview, checked_level};
+use crate::error::Result;
 
 /// The report of a fit. It prints as a table, and its fields are the keys of its JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -217,7 +215,7 @@ impl Estimate {
 impl Overview {
     /// Returns the report as JSON, whose numbers read back exactly.
     pub fn to_json(&self) -> String {
-        text::json(self)
+        blr_text::json(self)
     }
 
     /// Returns the table of coefficients as rounded text, its header first.
@@ -260,7 +258,7 @@ impl fmt::Display for Overview {
         write!(out, "{}\n{}", printable(&self.formula), self.heading())?;
         if !self.coefficients.is_empty() {
             out.write_str("\n\n")?;
-            text::write_table(out, &self.cells())?;
+            blr_text::write_table(out, &self.cells())?;
             write!(out, "\n{}", self.figures())?;
         }
         self.reweighting.iter().try_for_each(|noise| noise.fmt(out))?;

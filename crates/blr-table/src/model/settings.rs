@@ -3,12 +3,12 @@
 use std::str::FromStr;
 
 use blr::{AnyBackend, MAX_VALUE, Normal, Prior};
+use blr_formula::Formula;
 
 use super::Model;
 use crate::{
     design::Plan,
     error::{Error, Result},
-    formula::Formula,
 };
 
 /// A prior, by the name that it parses from.

@@ -1,20 +1,20 @@
 //! Predicting each row of a table as it arrives, and then learning it.
 
-mod answers;
+mod feed;
 mod rows;
-mod session;
 
-pub use answers::STREAM_COLUMNS;
 use blr::Forgetting;
-pub use session::Watch;
+use blr_formula::Formula;
+use blr_text::printable;
 
 use super::{Model, Settings, checked_level};
 use crate::{
     design::Design,
-    error::{Error, Result, printable},
-    formula::Formula,
+    error::{Error, Result},
     read::Table,
 };
+pub use feed::Feed;
+pub use rows::Answer;
 
 /// What can be said of a stream beside its [`Settings`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,7 +26,7 @@ pub struct Streaming {
 }
 
 impl Model {
-    /// Returns the model of no rows, for [`Model::stream`]. Only the columns of `table` are looked at.
+    /// Returns the model of no rows, for a [`Feed`]. Only the columns of `table` are looked at.
     ///
     /// # Errors
     ///

@@ -3,12 +3,24 @@
 
 use blr::{Predictive, Weight};
 
-use super::answers::Answer;
 use crate::{
     design::{Block, Design, Seen, Sifted},
     error::Result,
     model::Model,
 };
+
+/// What a stream says of one row. A figure that is not known is NaN.
+#[derive(Clone, Copy, Debug)]
+pub struct Answer {
+    /// The row's target.
+    pub actual: f64,
+    /// What was predicted before the row was learned.
+    pub prediction: Option<Predictive>,
+    /// The share of the rows so far that fell inside their intervals.
+    pub coverage: f64,
+    /// The mean squared error so far.
+    pub mse: f64,
+}
 
 /// How far a stream has come through a batch.
 #[derive(Debug)]

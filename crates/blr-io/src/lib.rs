@@ -1,0 +1,4 @@
+//! Reading and writing tables. It knows no model.
+
+pub mod read;
+pub mod write;

@@ -1,0 +1,251 @@
+//! One or several sources, read as one table.
+
+use std::{
+    fmt,
+    io::Read,
+    ops::ControlFlow,
+    path::Path,
+    sync::{
+        Arc,
+        mpsc::{self, RecvTimeoutError},
+    },
+    thread,
+    time::Duration,
+};
+
+use super::{
+    batch::{Batch, Request},
+    column::{Column, Kind},
+    error::{Place, Problem, ReadError},
+    open,
+    options::{Options, Progress},
+    pipeline,
+    source::{Part, Parts, Source, Wanted},
+};
+
+/// How long [`Table::follow`] stays silent while no rows come.
+const IDLE_INTERVAL: Duration = Duration::from_millis(100);
+
+/// The rows of one or several sources, one source after another.
+///
+/// Sources may differ in format, dialect, column order and letter case. Clones share their sources.
+#[derive(Clone)]
+pub struct Table {
+    sources: Vec<Arc<dyn Source>>,
+    columns: Vec<Column>,
+    progress: Option<Progress>,
+}
+
+/// What [`Table::follow`] reports.
+#[derive(Clone, Debug)]
+pub enum Event {
+    /// Rows have arrived.
+    Rows(Batch),
+    /// No row is waiting. Reported as soon as that is so, and then every tenth of a second.
+    Idle,
+}
+
+impl Table {
+    /// Opens files, where `-` is standard input. Each one's format is recognised by its content.
+    ///
+    /// # Errors
+    ///
+    /// If there is no path, or a source cannot be read, is empty or is damaged.
+    pub fn open(paths: &[impl AsRef<Path>], options: &Options) -> Result<Self, ReadError> {
+        let sources = paths.iter().map(|path| open::path(path.as_ref(), options));
+        Self::of(sources.collect::<Result<_, _>>()?, options)
+    }
+
+    /// Opens any stream of bytes as [`Table::open`] does a pipe. Errors call it `name`.
+    ///
+    /// # Errors
+    ///
+    /// If the stream cannot be read, is empty or is damaged.
+    pub fn from_reader(
+        name: &str,
+        reader: impl Read + Send + 'static,
+        options: &Options,
+    ) -> Result<Self, ReadError> {
+        Self::of(vec![open::stream(name, Box::new(reader), options)?], options)
+    }
+
+    /// Makes a table of Arrow record batches, without copying them. Errors call it `name`.
+    ///
+    /// A dictionary column is of [`Kind::Text`](super::Kind::Text), since its owner declared it to be
+    /// categories. A column of a type that cannot be read is an error only if it is requested.
+    ///
+    /// # Errors
+    ///
+    /// If a batch does not have the types of `schema`.
+    #[cfg(feature = "arrow")]
+    pub fn from_arrow(
+        name: &str,
+        schema: arrow_schema::SchemaRef,
+        batches: Vec<arrow_array::RecordBatch>,
+        options: &Options,
+    ) -> Result<Self, ReadError> {
+        Self::of(
+            vec![Arc::new(super::arrow::Frame::new(name, &schema, batches, options)?)],
+            options,
+        )
+    }
+
+    fn of(sources: Vec<Arc<dyn Source>>, options: &Options) -> Result<Self, ReadError> {
+        let Some((first, others)) = sources.split_first() else {
+            let place =
+                Place { source: "the list of files".to_owned(), position: None, column: None };
+            return Err(ReadError::new(place, Problem::Empty));
+        };
+        let mut columns = first.schema().header.columns.clone();
+        // Numbers in any source outrank words, so that a stray word is reported wherever it is.
+        for header in others.iter().map(|source| &source.schema().header) {
+            for column in &mut columns {
+                if let Ok(index) = header.find(&column.name) {
+                    column.kind = column.kind.max(header.columns[index].kind);
+                }
+            }
+        }
+        Ok(Self { sources, columns, progress: options.progress.clone() })
+    }
+
+    /// Returns the name of the first source.
+    pub fn name(&self) -> &str {
+        &self.sources[0].schema().origin.name
+    }
+
+    /// Returns the place of line or row 1 in each source.
+    pub fn starts(&self) -> impl Iterator<Item = super::Place> {
+        self.sources.iter().map(|source| source.schema().origin.place(Some(1), None))
+    }
+
+    /// Returns the columns of the first source, with their kinds judged from all the sources.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// Returns the column with exactly this name, or else the one with it in another letter case.
+    ///
+    /// # Errors
+    ///
+    /// [`Problem::UnknownColumn`] or [`Problem::AmbiguousColumn`].
+    pub fn column(&self, name: &str) -> Result<&Column, ReadError> {
+        Ok(&self.columns[find(&*self.sources[0], name)?])
+    }
+
+    /// Returns whether the table can be read more than once.
+    pub fn is_repeatable(&self) -> bool {
+        self.sources.iter().all(|source| source.is_repeatable())
+    }
+
+    /// Reads the requested columns: `map` gets each batch on the current rayon pool, and `consume`
+    /// gets its results in the order of the rows, on the calling thread.
+    ///
+    /// Batches do not depend on the number of threads, and a small table never touches the pool.
+    ///
+    /// # Errors
+    ///
+    /// The first error in the order of the rows, from the table, `map` or `consume`. Every row
+    /// before a bad one has been consumed. A column that any source lacks is reported before any row.
+    pub fn read<T: Send, E: Send + From<ReadError>>(
+        &self,
+        requests: &[Request],
+        map: impl Fn(Batch) -> Result<T, E> + Sync,
+        consume: impl FnMut(T) -> Result<(), E>,
+    ) -> Result<(), E> {
+        pipeline::run(self.parts(&self.resolve(requests)?), map, consume)
+    }
+
+    /// Reads the requested columns as the rows arrive, until the input ends or `consume` breaks.
+    ///
+    /// Open a pipe with [`Access::Live`](super::Access::Live) for this. A thread reads and converts
+    /// ahead of `consume`; after a break it ends when the pipe next gives a row or closes.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Table::read`].
+    pub fn follow<E: From<ReadError>>(
+        &self,
+        requests: &[Request],
+        mut consume: impl FnMut(Event) -> Result<ControlFlow<()>, E>,
+    ) -> Result<(), E> {
+        let (table, wanted) = (self.clone(), self.resolve(requests)?);
+        let (sender, receiver) = mpsc::sync_channel(2);
+        let reader = thread::Builder::new().spawn(move || {
+            for part in table.parts(&wanted) {
+                let (batch, error) = (part?.convert)();
+                if batch.rows() > 0 && sender.send(batch).is_err() {
+                    break;
+                }
+                error.map_or(Ok(()), Err)?;
+            }
+            Ok::<(), ReadError>(())
+        });
+        let reader = reader.map_err(|error| self.sources[0].schema().origin.io_error(error))?;
+        let mut patience = IDLE_INTERVAL;
+        loop {
+            let event;
+            (event, patience) = match receiver.recv_timeout(patience) {
+                Ok(batch) => (Event::Rows(batch), Duration::ZERO),
+                Err(RecvTimeoutError::Timeout) => (Event::Idle, IDLE_INTERVAL),
+                Err(RecvTimeoutError::Disconnected) => break,
+            };
+            if consume(event)?.is_break() {
+                return Ok(());
+            }
+        }
+        Ok(reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)
+    }
+
+    /// Finds the requested columns in every source.
+    fn resolve(&self, requests: &[Request]) -> Result<Vec<Vec<Wanted>>, ReadError> {
+        let in_source = |source: &Arc<dyn Source>| {
+            let wanted = |request: &Request| {
+                let (schema, column) = (source.schema(), find(&**source, &request.column)?);
+                let Column { name, kind, .. } = &schema.header.columns[column];
+                let problem = match (request.dates, kind) {
+                    (Some(true), Kind::Number) => Problem::NumbersForDates,
+                    (Some(false), Kind::Date) => Problem::DatesForNumbers,
+                    _ => return Ok(Wanted { column, reading: request.reading }),
+                };
+                Err(ReadError::new(schema.origin.place(None, Some(name)), problem))
+            };
+            requests.iter().map(wanted).collect()
+        };
+        self.sources.iter().map(in_source).collect()
+    }
+
+    /// Returns the parts of every source in turn, and reports progress as they are fetched.
+    fn parts<'a>(
+        &'a self,
+        wanted: &'a [Vec<Wanted>],
+    ) -> impl Iterator<Item = Result<Part<'a>, ReadError>> {
+        let total: Option<u64> = self.sources.iter().map(|source| source.schema().size).sum();
+        let mut finished = 0;
+        self.sources.iter().zip(wanted).flat_map(move |(source, wanted)| {
+            let before = finished;
+            finished += source.schema().size.unwrap_or(0);
+            let parts = source
+                .parts(wanted)
+                .unwrap_or_else(|error| -> Parts<'a> { Box::new(std::iter::once(Err(error))) });
+            parts.inspect(move |part| {
+                if let (Ok(part), Some(Progress(report))) = (part, &self.progress) {
+                    report(before + part.done, total);
+                }
+            })
+        })
+    }
+}
+
+fn find(source: &dyn Source, name: &str) -> Result<usize, ReadError> {
+    let schema = source.schema();
+    schema.header.find(name).map_err(|problem| schema.origin.error(problem))
+}
+
+impl fmt::Debug for Table {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Table")
+            .field("name", &self.name())
+            .field("columns", &self.columns)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,104 @@
+//! Figures of how well rows are predicted: the fitted ones from each other, or new ones.
+
+use blr::Predictive;
+use blr_plot::{Calibration, Figure, Residuals};
+use blr_table::{Block, Error, Method, Model, Result, read::Table};
+
+use super::{remote, scatter::has_uneven_noise};
+
+/// A row that could be predicted.
+struct Row {
+    prediction: Predictive,
+    actual: f64,
+    count: f64,
+}
+
+/// Gives `map` the rows of each block on the thread pool, and `consume` its results in order.
+fn walk<T: Send>(
+    model: &Model,
+    table: &Table,
+    method: Method,
+    map: impl Fn(&mut dyn Iterator<Item = Row>) -> T + Sync,
+    mut consume: impl FnMut(T),
+) -> Result<()> {
+    let predict = |block: Block| {
+        let predictions: Vec<_> = match method {
+            Method::LeaveOneOut => model.leave_one_out(&block)?.predictions().to_vec(),
+            Method::HeldOut => {
+                model.design().check_targets(&block)?;
+                model.predict_block(&block)?.iter().map(Some).collect()
+            }
+        };
+        let (targets, weights) = (block.targets(), block.weights());
+        let mut rows = predictions.iter().enumerate().filter_map(|(row, prediction)| {
+            let count = weights.of(row).count;
+            Some(Row { prediction: (*prediction)?, actual: targets[row], count })
+        });
+        Ok((predictions.iter().any(Option::is_some), map(&mut rows)))
+    };
+    let mut any = false;
+    let take = |(some, mapped): (bool, T)| {
+        any |= some;
+        consume(mapped);
+        Ok(())
+    };
+    let tally = match method {
+        Method::LeaveOneOut => model.walk_fitted(table, predict, take)?,
+        Method::HeldOut => model.design().walk(table, predict, take)?,
+    };
+    match method {
+        _ if any => Ok(()),
+        Method::HeldOut => Err(model.design().no_rows(table, tally)),
+        Method::LeaveOneOut => Err(Error::Unsuitable(
+            "no row can be predicted from the others, so there is nothing to draw; fit more rows"
+                .to_owned(),
+        )),
+    }
+}
+
+fn source(method: Method) -> &'static str {
+    match method {
+        Method::LeaveOneOut => "Each row is predicted from all the others.",
+        Method::HeldOut => "The rows are held out: the model has not learned them.",
+    }
+}
+
+pub(super) fn residuals(model: &Model, table: &Table, method: Method) -> Result<Figure> {
+    let (mut residuals, is_uneven) = (Residuals::new(), has_uneven_noise(model));
+    let (is_robust, mut left_out) = (remote::is_robust(model), 0);
+    let figures = |Row { actual, prediction, .. }| {
+        let is_drawn = !(is_robust && remote::is_remote(actual, &prediction));
+        is_drawn.then(|| [actual, prediction.mean(), prediction.observation().scale()])
+    };
+    let gather = |rows: Vec<Option<[f64; 3]>>| {
+        left_out += rows.iter().filter(|row| row.is_none()).count() as u64;
+        for [actual, mean, scale] in rows.into_iter().flatten() {
+            // Raw residuals would show a spread that the model already allows for as a fault.
+            if is_uneven {
+                residuals.push_standardized(actual, mean, scale);
+            } else {
+                residuals.push(actual, mean);
+            }
+        }
+    };
+    walk(model, table, method, |rows| rows.map(figures).collect(), gather)?;
+    let figure = Figure::residuals(&model.design().target_name(), &residuals).note(source(method));
+    let standardized = "Each residual is divided by the scale of its own prediction.";
+    let notes = [is_uneven.then(|| standardized.to_owned()), remote::note(left_out)];
+    Ok(notes.into_iter().flatten().fold(figure, Figure::note))
+}
+
+pub(super) fn calibration(model: &Model, table: &Table, method: Method) -> Result<Figure> {
+    let count = |rows: &mut dyn Iterator<Item = Row>| {
+        let mut counts = blr::Calibration::default();
+        rows.for_each(|row| counts.add(&row.prediction, row.actual, row.count));
+        counts
+    };
+    let mut calibration = Calibration::new();
+    walk(model, table, method, count, |counts| {
+        for (bin, &count) in counts.bins().iter().enumerate() {
+            calibration.push_repeated((bin as f64 + 0.5) / blr::Calibration::BINS as f64, count);
+        }
+    })?;
+    Ok(Figure::calibration(&calibration).note(source(method)))
+}

@@ -1,0 +1,20 @@
+//! Users' names and counts inside a sentence.
+
+/// Returns users' text as it can safely be shown on a terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// Returns some names for a message, quoted, and cut short if they are many.
+pub fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    const MOST: usize = 12;
+    let more = names.len().saturating_sub(MOST);
+    let quoted = |name: &str| format!("`{}`", printable(&name[..name.floor_char_boundary(80)]));
+    let shown = names.take(MOST).map(quoted).collect::<Vec<_>>().join(", ");
+    if more == 0 { shown } else { format!("{shown} and {more} more") }
+}
+
+/// Returns `1 row` or `2 rows`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
