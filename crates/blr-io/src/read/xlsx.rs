@@ -160,7 +160,7 @@ fn write_csv(
                 return out.write_all(&line).and_then(|()| out.flush());
             }
         }
-        line.extend((column..right).map(|_| b',').chain([b'\n']));
+        line.extend((column..right).map(|_| b',').chain(*b"\n"));
         out.write_all(&line)?;
         next_row = row + 1;
     }
