@@ -3,7 +3,7 @@
 use blr_report::Drawing;
 use blr_table::Method;
 
-use crate::flags;
+use crate::{flags, wording};
 
 /// What to show in the figures.
 #[derive(Debug, clap::Args)]
@@ -32,6 +32,7 @@ pub(crate) struct Choices {
 
 impl From<Choices> for Drawing {
     fn from(Choices { inputs, coefficients, held_out, level, draws, seed }: Choices) -> Self {
-        Self { level, draws, seed, inputs, coefficients, method: Method::held_out_if(held_out) }
+        let method = Method::held_out_if(held_out);
+        Self { level, draws, seed, inputs, coefficients, method, wording: wording::flag }
     }
 }

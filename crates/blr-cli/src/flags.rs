@@ -10,6 +10,7 @@ use blr_table::{
     Error, Model, PriorKind, Result, Settings,
     read::{Access, DateOrder, Decimal, Delimiter, Encoding, Options, Table},
 };
+use blr_text::message;
 use clap::{
     Args,
     builder::{PossibleValuesParser, TypedValueParser},
@@ -42,7 +43,7 @@ impl Machine {
         // A pool of one is this thread, so that one core is all that is used.
         let pool = if threads == 1 { pool.use_current_thread() } else { pool };
         pool.build_global()
-            .map_err(|error| Error::Setting(format!("cannot start {threads} threads: {error}")))
+            .map_err(|error| Error::Setting(message!("cannot start {threads} threads: {error}")))
     }
 }
 
@@ -174,9 +175,7 @@ impl Printing {
     /// Prints the model's coefficients, and its notes to standard error.
     pub(crate) fn print(&self, model: &Model) -> Result<()> {
         let overview = model.overview(self.level)?;
-        output::print(if self.json { overview.to_json() } else { overview.to_string() })?;
-        overview.notes.iter().for_each(output::note);
-        Ok(())
+        output::result(overview, self.json)
     }
 }
 

@@ -8,6 +8,7 @@ mod output;
 mod progress;
 mod session;
 mod signals;
+mod wording;
 
 use std::{io::ErrorKind, process::ExitCode};
 
@@ -41,7 +42,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(Error::Output(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
-            output::error(&error);
+            output::error(error.message());
             ExitCode::from(if error.is_usage() { 2 } else { 1 })
         }
     }

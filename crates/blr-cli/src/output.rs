@@ -7,8 +7,9 @@ use std::{
 };
 
 use blr_table::{Error, ModelFile, Result};
+use blr_text::{Message, Printed};
 
-use crate::progress;
+use crate::{progress, wording};
 
 /// Prints a result and ends its line.
 pub(crate) fn print(result: impl Display) -> Result<()> {
@@ -19,15 +20,24 @@ pub(crate) fn print(result: impl Display) -> Result<()> {
         .map_err(Error::Output)
 }
 
-pub(crate) fn note(note: impl Display) {
+/// Prints a result as text or as JSON, and its notes to standard error.
+pub(crate) fn result(result: impl Printed, as_json: bool) -> Result<()> {
+    let result = result.worded(wording::flag);
+    print(if as_json { result.to_json() } else { result.to_string() })?;
+    result.notes().iter().cloned().for_each(note);
+    Ok(())
+}
+
+pub(crate) fn note(note: impl Into<Message>) {
     tell("note", note);
 }
 
-pub(crate) fn error(error: impl Display) {
+pub(crate) fn error(error: Message) {
     tell("error", error);
 }
 
-fn tell(kind: &str, message: impl Display) {
+fn tell(kind: &str, message: impl Into<Message>) {
+    let message = message.into().worded(wording::flag);
     progress::clear();
     // With standard error closed there is nobody left to tell.
     let _ = io::stderr().write_all(format!("{kind}: {message}\n").as_bytes());
@@ -36,6 +46,6 @@ fn tell(kind: &str, message: impl Display) {
 /// Takes the right to write a model file, and says so if that means waiting.
 pub(crate) fn lock(path: &Path) -> Result<ModelFile> {
     ModelFile::lock(path, || {
-        note(format_args!("waiting for another command to finish with {}", path.display()));
+        note(format!("waiting for another command to finish with {}", path.display()));
     })
 }

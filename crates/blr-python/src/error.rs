@@ -8,6 +8,8 @@ use blr_table::read::Problem;
 use pyo3::PyErr;
 use pyo3::exceptions::PyValueError;
 
+use crate::wording::keyword;
+
 pub(crate) fn value_error(message: impl Display) -> PyErr {
     PyValueError::new_err(message.to_string())
 }
@@ -29,10 +31,11 @@ pub(crate) fn refusal(error: Error, names: Option<&[String]>) -> PyErr {
 /// Returns blr-table's message, as an `OSError` of the right kind where a file is at fault.
 pub(crate) fn table_error(error: impl Into<blr_table::Error>) -> PyErr {
     let error = error.into();
+    let message = error.message().worded(keyword);
     let cause = match &error {
         blr_table::Error::File { error, .. } => error,
         blr_table::Error::Read(read) if let Problem::Io(error) = read.problem() => error,
-        _ => return value_error(error),
+        _ => return value_error(message),
     };
-    io::Error::new(cause.kind(), error.to_string()).into()
+    io::Error::new(cause.kind(), message).into()
 }

@@ -5,6 +5,7 @@ mod error;
 mod estimator;
 mod table;
 mod threads;
+mod wording;
 
 use pyo3::prelude::*;
 

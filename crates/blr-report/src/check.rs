@@ -3,7 +3,9 @@
 use std::fmt;
 
 use blr_table::{Block, Coverage, Method, Model, Result, RowSet, Scored, read::Table};
-use blr_text::{counted, percent, printable, resolved, significant};
+use blr_text::{
+    Message, Printed, Remedy, counted, message, percent, printable, resolved, significant,
+};
 use serde::Serialize;
 
 use crate::findings::Examination;
@@ -33,9 +35,9 @@ pub struct Check {
     /// The same at several levels.
     pub calibration: Vec<Coverage>,
     /// What is wrong with the model, and what to try.
-    pub findings: Vec<String>,
+    pub findings: Vec<Message>,
     /// What the reader should know of the check itself. They are not part of the printed text.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 /// Scores the model's predictions of the rows of `table`, with intervals that hold `level`.
@@ -77,8 +79,10 @@ pub fn check(model: &Model, table: &Table, method: Method, level: f64) -> Result
                     examination.add_held_out(&block, &predictions)
                 })?;
             notes.extend(are_fitted.then(|| {
-                "these are the fitted rows, so the scores flatter the model; leave out --held-out"
-                    .to_owned()
+                message!(
+                    "these are the fitted rows, so the scores flatter the model; leave out {}",
+                    Remedy::HeldOut
+                )
             }));
             tally
         }
@@ -108,10 +112,13 @@ pub fn check(model: &Model, table: &Table, method: Method, level: f64) -> Result
     })
 }
 
-impl Check {
-    /// Returns the scores as JSON, whose numbers read back exactly.
-    pub fn to_json(&self) -> String {
-        blr_text::json(self)
+impl Printed for Check {
+    fn notes(&self) -> &[Message] {
+        &self.notes
+    }
+
+    fn messages(&mut self) -> impl Iterator<Item = &mut Message> {
+        self.findings.iter_mut().chain(&mut self.notes)
     }
 }
 

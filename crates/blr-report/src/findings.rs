@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use blr::{AnyBackend, Axis, Diagnosis, Finding, LeaveOneOut, Predictions, generic::Summary};
 use blr_table::{Block, Extent, Labels, Model, Result, read::Table};
-use blr_text::{printable, significant};
+use blr_text::{Message, Remedy, message, printable, significant};
 
 /// Looks through the errors on one table, block by block and in order.
 pub(super) struct Examination<'a> {
@@ -57,81 +57,89 @@ impl<'a> Examination<'a> {
     }
 
     /// Says why there can be no findings, if there cannot.
-    pub(super) fn note(&self) -> Option<String> {
-        self.diagnosis.is_none().then(|| "findings need a table that can be read twice".to_owned())
+    pub(super) fn note(&self) -> Option<Message> {
+        self.diagnosis.is_none().then(|| "findings need a table that can be read twice".into())
     }
 
-    pub(super) fn findings(&self) -> Result<Vec<String>> {
+    pub(super) fn findings(&self) -> Result<Vec<Message>> {
         let (prior, posterior) = (self.model.online().prior(), self.model.posterior()?);
         let findings =
             self.diagnosis.iter().flat_map(|diagnosis| diagnosis.findings(prior, posterior));
-        Ok(findings.map(|finding| printable(&self.words(&finding))).collect())
+        Ok(findings.map(|finding| self.words(&finding)).collect())
     }
 
-    fn words(&self, finding: &Finding) -> String {
+    fn words(&self, finding: &Finding) -> Message {
         let whole_percent = |share: f64| format!("{:.0}%", 100.0 * share);
         match finding {
-            Finding::VaryingNoise { along, ratio } => format!(
+            Finding::VaryingNoise { along, ratio } => message!(
                 "The noise varies with {}: it is {} times as large in the noisiest fifth of the \
                  rows as in the quietest, so some intervals are too narrow and others too wide. {}",
                 self.name(*along),
                 significant(*ratio, 2),
                 self.noise_advice(*along)
             ),
-            Finding::Outliers { labels, largest } => format!(
-                "{} {} from the curve than the noise allows, by up to {} standard deviations. Look \
-                 for a mistake there, or try --robust.",
+            Finding::Outliers { labels, largest } => message!(
+                "{} ({}) {} much farther from the curve than the noise allows, by up to {} standard \
+                 deviations. Look for a mistake there, or try {}.",
                 if labels.len() == 1 { "An outlier" } else { "Outliers" },
-                format_args!(
-                    "({}) {} much farther",
-                    self.places(labels),
-                    if labels.len() == 1 { "lies" } else { "lie" }
-                ),
-                significant(*largest, 2)
+                self.places(labels),
+                if labels.len() == 1 { "lies" } else { "lie" },
+                significant(*largest, 2),
+                Remedy::Robust
             ),
-            Finding::HeavyTails { kurtosis } => format!(
+            Finding::HeavyTails { kurtosis } => message!(
                 "The noise has heavy tails: large errors are more common than the model expects \
-                 (kurtosis {}, against 3). Try --robust.",
-                significant(*kurtosis, 2)
+                 (kurtosis {}, against 3). Try {}.",
+                significant(*kurtosis, 2),
+                Remedy::Robust
             ),
-            Finding::Curvature { along, share } => format!(
+            Finding::Curvature { along, share } => message!(
                 "The formula misses curvature along {}, which accounts for {} of the squared \
                  error. {}",
                 self.name(*along),
                 whole_percent(*share),
-                self.curve_advice(*along)
+                printable(&self.curve_advice(*along))
             ),
-            Finding::Drift { share } => format!(
+            Finding::Drift { share } => message!(
                 "The errors drift over the order of the rows, which accounts for {} of the \
                  squared error. Add a term for time or for what the rows are sorted by, or let \
-                 old rows fade with `blr stream --half-life`.",
-                whole_percent(*share)
+                 old rows fade with {}.",
+                whole_percent(*share),
+                Remedy::Fade
             ),
-            Finding::Autocorrelation { correlation } => format!(
+            Finding::Autocorrelation { correlation } => message!(
                 "The errors of neighbouring rows are alike (autocorrelation {correlation:.2}), so \
                  the intervals of the coefficients are too narrow. Add what such rows share: a \
                  seasonal fourier() term, a spline() of time, or a column with the previous target."
             ),
-            Finding::HighLeverage { labels, largest } => format!(
+            Finding::HighLeverage { labels, largest } => message!(
                 "Very high leverage (up to {largest:.2}) at {}: such a row is so unlike the others \
-                 that the curve follows it, right or wrong, even under --robust. Check its inputs, \
+                 that the curve follows it, right or wrong, even under {}. Check its inputs, \
                  or try log() of a skewed one.",
-                self.places(labels)
+                self.places(labels),
+                Remedy::Robust
             ),
-            Finding::PriorConflict { coefficient, distance } => format!(
+            Finding::PriorConflict { coefficient, distance } => message!(
                 "The prior is in conflict with the data, which put {} {} standard deviations from \
-                 where it does. Check --prior-mean, lower --prior-precision, or try --prior auto.",
-                self.model.coefficient_names()[*coefficient],
-                significant(*distance, 2)
+                 where it does. Check {}, lower {}, or try {}.",
+                printable(&self.model.coefficient_names()[*coefficient]),
+                significant(*distance, 2),
+                Remedy::PriorMean,
+                Remedy::PriorPrecision,
+                Remedy::Prior("auto")
             ),
-            Finding::WrongSpread { ratio } => format!(
+            Finding::WrongSpread { ratio } => message!(
                 "The errors are {} times the predicted size, so the intervals are too {}. {}",
                 significant(*ratio, 2),
                 if *ratio > 1.0 { "narrow" } else { "wide" },
                 if self.model.online().prior().known_noise_precision().is_some() {
-                    "Leave out --noise-sd and --noise-precision, so that the noise is learned."
+                    message!(
+                        "Leave out {} and {}, so that the noise is learned.",
+                        Remedy::NoiseSd,
+                        Remedy::NoisePrecision
+                    )
                 } else {
-                    "Try a fit with the `auto` prior on rows that are like these."
+                    "Try a fit with the `auto` prior on rows that are like these.".into()
                 }
             ),
         }
@@ -149,8 +157,8 @@ impl<'a> Examination<'a> {
         }
     }
 
-    fn name(&self, axis: Axis) -> &str {
-        self.input(axis).map_or("the predicted value", |input| input.0)
+    fn name(&self, axis: Axis) -> String {
+        printable(self.input(axis).map_or("the predicted value", |input| input.0))
     }
 
     fn range(&self, column: &str) -> Option<RangeInclusive<f64>> {
@@ -174,18 +182,26 @@ impl<'a> Examination<'a> {
         }
     }
 
-    fn noise_advice(&self, axis: Axis) -> String {
-        let term = match self.input(axis) {
-            Some((name, true)) => name.to_owned(),
-            Some((name, false)) if self.is_binary(name) => name.to_owned(),
-            Some((name, false)) => format!("spline({name}, 6)"),
-            None => {
-                return format!("Try --noise with the formula's own terms{}.", self.log_advice());
-            }
+    fn noise_advice(&self, axis: Axis) -> Message {
+        let Some((name, is_levels)) = self.input(axis) else {
+            return message!(
+                "Try {} with the formula's own terms{}.",
+                Remedy::AnyNoise,
+                self.log_advice()
+            );
+        };
+        let term = if is_levels || self.is_binary(name) {
+            name.to_owned()
+        } else {
+            format!("spline({name}, 6)")
         };
         match self.model.design().noise_basis() {
-            Some(_) => format!("Try adding {term}, or a finer term, to --noise."),
-            None => format!("Try --noise \"~ {term}\"."),
+            Some(_) => message!(
+                "Try adding {}, or a finer term, to {}.",
+                printable(&term),
+                Remedy::AnyNoise
+            ),
+            None => message!("Try {}.", Remedy::Noise(term)),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::{io, path::PathBuf};
 
 use blr_formula::FormulaError;
+use blr_text::{Message, message};
 
 use crate::read::{Place, ReadError};
 
@@ -18,31 +19,31 @@ pub enum Error {
     Formula(#[from] FormulaError),
     /// A setting is out of range, or does not go with another.
     #[error("{0}")]
-    Setting(String),
+    Setting(Message),
     /// The table cannot be read.
     #[error(transparent)]
     Read(#[from] ReadError),
     /// A row was read, and cannot be used.
-    #[error("{place}: {reason}")]
+    #[error("{}", self.message())]
     Row {
         /// The file and the line.
         place: Box<Place>,
         /// What is wrong with it.
-        reason: String,
+        reason: Message,
     },
     /// The rows, or another model, do not suit this model.
     #[error("{0}")]
-    Unsuitable(String),
+    Unsuitable(Message),
     /// The rows give no posterior.
     #[error(transparent)]
     Statistics(#[from] blr::Error),
     /// The bytes are not a whole and consistent model of a known version.
-    #[error("{name} cannot be opened as a model: {reason}")]
+    #[error("{}", self.message())]
     BadModel {
         /// The file's path.
         name: String,
         /// What is wrong with it.
-        reason: String,
+        reason: Message,
     },
     /// A model file cannot be read or written.
     #[error("cannot {action} {}: {error}", path.display())]
@@ -60,6 +61,21 @@ pub enum Error {
 }
 
 impl Error {
+    /// Returns the place, the cause and the way out, for a front end to word.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Setting(message) | Self::Unsuitable(message) => message.clone(),
+            Self::Read(error) => error.message(),
+            Self::Row { place, reason } => message!("{place}: {}", reason.clone()),
+            Self::BadModel { name, reason } => {
+                message!("{name} cannot be opened as a model: {}", reason.clone())
+            }
+            Self::Formula(_) | Self::Statistics(_) | Self::File { .. } | Self::Output(_) => {
+                self.to_string().into()
+            }
+        }
+    }
+
     /// Tells whether the call would have failed whatever the data.
     pub fn is_usage(&self) -> bool {
         match self {
@@ -69,7 +85,7 @@ impl Error {
         }
     }
 
-    pub(crate) fn row(place: Place, reason: impl Into<String>) -> Self {
+    pub(crate) fn row(place: Place, reason: impl Into<Message>) -> Self {
         Self::Row { place: Box::new(place), reason: reason.into() }
     }
 }

@@ -52,8 +52,3 @@ pub fn write_table(out: &mut fmt::Formatter<'_>, rows: &[Vec<String>]) -> fmt::R
     }
     Ok(())
 }
-
-/// Returns a result as indented JSON.
-pub fn json(result: &impl serde::Serialize) -> String {
-    serde_json::to_string_pretty(result).expect("results have only text for keys")
-}

@@ -1,7 +1,11 @@
-//! Text for people: names, numbers and tables as every front end shows them.
+//! Text for people: messages whose remedies each front end words, and names, numbers and tables.
 
 mod layout;
+mod message;
 mod phrase;
+mod remedy;
 
-pub use layout::{json, percent, resolved, significant, trimmed, write_table};
-pub use phrase::{counted, listed, printable};
+pub use layout::{percent, resolved, significant, trimmed, write_table};
+pub use message::{Draft, Message, Printed};
+pub use phrase::{counted, listed, named, printable, quoted};
+pub use remedy::{Remedy, Wording, plain};

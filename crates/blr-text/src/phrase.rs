@@ -9,12 +9,24 @@ pub fn printable(text: &str) -> String {
 pub fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
     const MOST: usize = 12;
     let more = names.len().saturating_sub(MOST);
-    let quoted = |name: &str| format!("`{}`", printable(&name[..name.floor_char_boundary(80)]));
-    let shown = names.take(MOST).map(quoted).collect::<Vec<_>>().join(", ");
+    let shown = names.take(MOST).map(named).collect::<Vec<_>>().join(", ");
     if more == 0 { shown } else { format!("{shown} and {more} more") }
 }
 
 /// Returns `1 row` or `2 rows`.
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Returns a cell for a message: in double quotes, cut short, and with control characters escaped.
+pub fn quoted(cell: &str) -> String {
+    match cell.char_indices().nth(60) {
+        Some((end, _)) => format!("{:?}…", &cell[..end]),
+        None => format!("{cell:?}"),
+    }
+}
+
+/// Returns one name for a message, in backticks and cut short.
+pub fn named(name: &str) -> String {
+    format!("`{}`", printable(&name[..name.floor_char_boundary(80)]))
 }

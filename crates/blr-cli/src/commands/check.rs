@@ -44,8 +44,6 @@ impl Check {
             method,
             self.level,
         )?;
-        output::print(if self.json { check.to_json() } else { check.to_string() })?;
-        check.notes.iter().for_each(output::note);
-        Ok(())
+        output::result(check, self.json)
     }
 }

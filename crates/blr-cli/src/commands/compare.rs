@@ -38,8 +38,6 @@ impl Compare {
         let settings = self.assumptions.settings(backend)?;
         let table = self.format.open(&[self.data], Access::Repeated)?;
         let comparison = Comparison::of(&formulas, &table, &settings)?;
-        output::print(if self.json { comparison.to_json() } else { comparison.to_string() })?;
-        comparison.notes.iter().for_each(output::note);
-        Ok(())
+        output::result(comparison, self.json)
     }
 }

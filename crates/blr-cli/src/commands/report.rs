@@ -4,6 +4,7 @@ use std::{fs, path::PathBuf};
 
 use blr::AnyBackend;
 use blr_table::{Error, Result, read::Access};
+use blr_text::message;
 
 use crate::{
     drawing::Choices,
@@ -35,9 +36,9 @@ impl Report {
         let inputs = self.data.iter().chain([&self.model]);
         let mut inputs = inputs.filter_map(|input| input.canonicalize().ok());
         if path.canonicalize().is_ok_and(|output| inputs.any(|input| input == output)) {
-            return Err(Error::Setting(format!(
+            return Err(Error::Setting(message!(
                 "the report would replace its own input, {}; give -o another file",
-                path.display()
+                path.display().to_string()
             )));
         }
         let model = flags::load(&self.model, backend)?;

@@ -73,8 +73,8 @@ impl Stream {
             session::run(Feed::new(&mut model, &table, pass_over)?, &table, state.as_ref())?;
         tally.note().into_iter().for_each(output::note);
         match RunningScores::of(model.online().scores()) {
-            Some(scores) => output::note(scores),
-            None => model.posterior().err().into_iter().for_each(output::note),
+            Some(scores) => output::note(scores.to_string()),
+            None => model.posterior().err().into_iter().for_each(|why| output::note(why.message())),
         }
         Ok(())
     }

@@ -17,7 +17,7 @@ use blr_table::{
     Error, Feed, ModelFile, Result, Tally, checked_level,
     read::{Event, Problem, Table},
 };
-use blr_text::counted;
+use blr_text::{counted, message};
 
 use crate::signals;
 
@@ -58,7 +58,7 @@ pub(crate) fn run(feed: Feed<'_>, table: &Table, state: Option<&ModelFile>) -> R
     });
     session.finish(followed)?;
     if session.feed.rows_to_pass() > 0 && !session.is_stopped() {
-        return Err(Error::Unsuitable(format!(
+        return Err(Error::Unsuitable(message!(
             "{} ends {} short of those that the state has taken; give the input that it took",
             table.name(),
             counted(session.feed.rows_to_pass(), "row")

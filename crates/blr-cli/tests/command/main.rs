@@ -15,3 +15,4 @@ mod refusals;
 mod sandbox;
 mod shards;
 mod streams;
+mod wording;

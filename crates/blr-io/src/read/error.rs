@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use blr_text::{Message, Remedy, counted, message, quoted};
+
 /// The most levels that a column of categories may have.
 pub const MAX_LEVELS: usize = 2000;
 
@@ -36,19 +38,24 @@ impl fmt::Display for Place {
             Some(Position::Row(row)) => write!(out, ", row {row}")?,
             None => {}
         }
-        self.column.iter().try_for_each(|name| write!(out, ", column {}", Shown(name)))
+        self.column.iter().try_for_each(|name| write!(out, ", column {}", quoted(name)))
     }
 }
 
 /// A table could not be read. The message names the place, the cause and the way out.
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {}", .0.0, .0.1)]
+#[error("{}", self.message())]
 pub struct ReadError(Box<(Place, Problem)>);
 
 impl ReadError {
     /// Returns the error for `problem` at `place`.
     pub fn new(place: Place, problem: Problem) -> Self {
         Self(Box::new((place, problem)))
+    }
+
+    /// Returns the place, the cause and the way out, for a front end to word.
+    pub fn message(&self) -> Message {
+        message!("{}: {}", self.place().to_string(), self.problem().message())
     }
 
     /// Returns where the problem is.
@@ -64,122 +71,158 @@ impl ReadError {
 
 /// The cause of a [`ReadError`]. A lone string is the text of the cell at fault, unless stated.
 #[derive(Debug, thiserror::Error)]
+#[error("{}", self.message())]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Problem {
-    #[error("cannot be read: {0}")]
     Io(std::io::Error),
-    #[error("cannot be read as {format}: {reason}")]
     Damaged { format: &'static str, reason: String },
-    #[error("is {0}, which cannot be read; save it as CSV")]
     UnsupportedFormat(&'static str),
-    #[error("is empty: it has no header and no rows")]
     Empty,
-    #[error("can be read only once; save it to a file first")]
     AlreadyRead,
-    #[error("has no sheet {}; its sheets are {}", Shown(name), Listed(sheets))]
     UnknownSheet { name: String, sheets: Vec<String> },
-    #[error("has no column {}; its columns are {}", Shown(name), Listed(columns))]
     UnknownColumn { name: String, columns: Vec<String> },
-    #[error(
-        "{} could be any of the columns {}; give each its own name",
-        Shown(name),
-        Listed(matches)
-    )]
     AmbiguousColumn { name: String, matches: Vec<String> },
-    #[error("holds values of type {0}, which are not numbers, dates or text")]
     UnsupportedType(String),
-    #[error(
-        "the text is not UTF-8; name its encoding, such as --encoding windows-1252 or --encoding utf-16le"
-    )]
     NotUtf8,
-    #[error("the row is longer than the limit of 16 MiB; look for a quote that is never closed")]
     RowTooLong,
-    #[error(
-        "has more than the limit of 200,000 columns; pass --delimiter if its cells were misjudged"
-    )]
     TooManyColumns,
-    #[error("a quote opens a cell and is not closed at the cell's end; close it, or remove it")]
     UnclosedQuote,
-    #[error(
-        "the row has {found} {} where the table has {expected}; fix the row, or pass --delimiter or \
-         --skip-rows if the table's layout was misjudged",
-        if *found == 1 { "cell" } else { "cells" }
-    )]
     Ragged { expected: usize, found: usize },
-    #[error("the last row, {}, looks like the total of the rows above; remove it, or rename it if it is data", Shown(.0))]
     TotalRow(String),
-    #[error(
-        "{0} is not a number; fix the cell, pass --missing {0} if it stands for no value, or put the \
-         column in C() if it holds categories",
-        Shown(cell)
-    )]
     NotANumber { cell: String },
-    #[error(
-        "{0} is not a date like the others in its column; fix the cell, pass --date-order if day and \
-         month were misjudged, or pass --missing {0} if it stands for no value",
-        Shown(cell)
-    )]
     NotADate { cell: String },
-    #[error("holds numbers, where the model has dates; write them as dates, such as 2024-01-31")]
     NumbersForDates,
-    #[error("holds dates, where the model or another file has plain numbers; write all alike")]
     DatesForNumbers,
-    #[error("{0} is infinite; fix the cell, or pass --missing {0} to skip such rows", Shown(cell))]
     Infinite { cell: String },
-    #[error(
-        "{} could have a decimal mark or a thousands separator; pass --decimal , or --decimal .",
-        Shown(.0)
-    )]
     AmbiguousNumber(String),
-    #[error(
-        "{} does not have the decimal mark that the table is read with; fix the cell, or pass \
-         --decimal , or --decimal .",
-        Shown(.0)
-    )]
     OtherDecimal(String),
-    #[error(
-        "{} could have the day or the month first; pass --date-order dmy or --date-order mdy",
-        Shown(.0)
-    )]
     AmbiguousDate(String),
-    #[error(
-        "the column starts with words such as {} and goes on with numbers such as {}; pass --missing \
-         for a word that stands for no value, or put the column in C() if it holds categories",
-        Shown(word),
-        Shown(number)
-    )]
     NumbersAmongWords { word: String, number: String },
-    #[error(
-        "has more than the limit of 2,000 levels, as a column of IDs would; leave it out of the formula"
-    )]
     TooManyLevels,
 }
 
-/// Users' text in a message: quoted, cut short, and with control characters made harmless.
-struct Shown<'a>(&'a str);
-
-impl fmt::Display for Shown<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0.char_indices().nth(60) {
-            Some((end, _)) => write!(out, "{:?}…", &self.0[..end]),
-            None => write!(out, "{:?}", self.0),
+impl Problem {
+    fn message(&self) -> Message {
+        let missing = |cell: &String| Remedy::DeclareMissing(cell.clone());
+        let marks = || message!("{} or {}", Remedy::Decimal(","), Remedy::Decimal("."));
+        match self {
+            Self::Io(error) => message!("cannot be read: {error}"),
+            Self::Damaged { format, reason } => message!("cannot be read as {format}: {reason}"),
+            Self::UnsupportedFormat(format) => {
+                message!("is {format}, which cannot be read; save it as CSV")
+            }
+            Self::Empty => "is empty: it has no header and no rows".into(),
+            Self::AlreadyRead => "can be read only once; save it to a file first".into(),
+            Self::UnknownSheet { name, sheets } => {
+                message!("has no sheet {}; its sheets are {}", quoted(name), all(sheets))
+            }
+            Self::UnknownColumn { name, columns } => {
+                message!("has no column {}; its columns are {}", quoted(name), all(columns))
+            }
+            Self::AmbiguousColumn { name, matches } => message!(
+                "{} could be any of the columns {}; give each its own name",
+                quoted(name),
+                all(matches)
+            ),
+            Self::UnsupportedType(name) => {
+                message!("holds values of type {name}, which are not numbers, dates or text")
+            }
+            Self::NotUtf8 => message!(
+                "the text is not UTF-8; name its encoding, such as {} or {}",
+                Remedy::Encoding("windows-1252"),
+                Remedy::Encoding("utf-16le")
+            ),
+            Self::RowTooLong => {
+                "the row is longer than the limit of 16 MiB; look for a quote that is never closed"
+                    .into()
+            }
+            Self::TooManyColumns => message!(
+                "has more than the limit of 200,000 columns; pass {} if its cells were misjudged",
+                Remedy::Delimiter
+            ),
+            Self::UnclosedQuote => {
+                "a quote opens a cell and is not closed at the cell's end; close it, or remove it"
+                    .into()
+            }
+            Self::Ragged { expected, found } => message!(
+                "the row has {} where the table has {expected}; fix the row, or pass {} or {} if \
+                 the table's layout was misjudged",
+                counted(*found as u64, "cell"),
+                Remedy::Delimiter,
+                Remedy::SkipRows
+            ),
+            Self::TotalRow(cell) => message!(
+                "the last row, {}, looks like the total of the rows above; remove it, or rename it \
+                 if it is data",
+                quoted(cell)
+            ),
+            Self::NotANumber { cell } => message!(
+                "{} is not a number; fix the cell, pass {} if it stands for no value, or put the \
+                 column in C() if it holds categories",
+                quoted(cell),
+                missing(cell)
+            ),
+            Self::NotADate { cell } => message!(
+                "{} is not a date like the others in its column; fix the cell, pass {} if day and \
+                 month were misjudged, or pass {} if it stands for no value",
+                quoted(cell),
+                Remedy::AnyDateOrder,
+                missing(cell)
+            ),
+            Self::NumbersForDates => {
+                "holds numbers, where the model has dates; write them as dates, such as 2024-01-31"
+                    .into()
+            }
+            Self::DatesForNumbers => {
+                "holds dates, where the model or another file has plain numbers; write all alike"
+                    .into()
+            }
+            Self::Infinite { cell } => message!(
+                "{} is infinite; fix the cell, or pass {} to skip such rows",
+                quoted(cell),
+                missing(cell)
+            ),
+            Self::AmbiguousNumber(cell) => message!(
+                "{} could have a decimal mark or a thousands separator; pass {}",
+                quoted(cell),
+                marks()
+            ),
+            Self::OtherDecimal(cell) => message!(
+                "{} does not have the decimal mark that the table is read with; fix the cell, or \
+                 pass {}",
+                quoted(cell),
+                marks()
+            ),
+            Self::AmbiguousDate(cell) => message!(
+                "{} could have the day or the month first; pass {} or {}",
+                quoted(cell),
+                Remedy::DateOrder("dmy"),
+                Remedy::DateOrder("mdy")
+            ),
+            Self::NumbersAmongWords { word, number } => message!(
+                "the column starts with words such as {} and goes on with numbers such as {}; pass \
+                 {} for a word that stands for no value, or put the column in C() if it holds \
+                 categories",
+                quoted(word),
+                quoted(number),
+                Remedy::AnyMissing
+            ),
+            Self::TooManyLevels => message!(
+                "has more than the limit of 2,000 levels, as a column of IDs would; leave it out of \
+                 the formula"
+            ),
         }
     }
 }
 
-struct Listed<'a>(&'a [String]);
-
-impl fmt::Display for Listed<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const MOST: usize = 30;
-        for (index, name) in self.0.iter().take(MOST).enumerate() {
-            write!(out, "{}{}", if index == 0 { "" } else { ", " }, Shown(name))?;
-        }
-        match self.0.len().saturating_sub(MOST) {
-            0 => Ok(()),
-            rest => write!(out, " and {rest} more"),
-        }
+/// Returns the names of a table's sheets or columns, cut short if they are many.
+fn all(names: &[String]) -> String {
+    const MOST: usize = 30;
+    let shown = names.iter().take(MOST).map(|name| quoted(name)).collect::<Vec<_>>().join(", ");
+    match names.len().saturating_sub(MOST) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
     }
 }
 

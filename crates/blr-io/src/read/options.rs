@@ -11,7 +11,7 @@ pub struct Options {
     pub decimal: Option<Decimal>,
     /// The encoding of text that has no byte-order mark, if it is not UTF-8.
     pub encoding: Option<Encoding>,
-    /// Whether the first row names the columns. `--no-header` is `Some(false)`.
+    /// Whether the first row names the columns.
     pub header: Option<bool>,
     /// Lines to pass over at the top of text or of a sheet.
     pub skip_rows: usize,

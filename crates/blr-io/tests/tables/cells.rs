@@ -62,16 +62,16 @@ fn an_unsettled_comma_is_an_error_that_the_option_settles() {
     let text = with_cells(&["7", "1,234"]);
     assert_mentions(
         &read_all(&text).message(),
-        &["line 3", "column \"x\"", "\"1,234\"", "--decimal"],
+        &["line 3", "column \"x\"", "\"1,234\"", "Decimal("],
     );
-    assert_mentions(&read_all("x,y\n\"1,234\",2\n").message(), &["line 2", "--decimal"]);
+    assert_mentions(&read_all("x,y\n\"1,234\",2\n").message(), &["line 2", "Decimal("]);
     for (decimal, value) in [(Decimal::Point, 1234.0), (Decimal::Comma, 1.234)] {
         let options = Options { decimal: Some(decimal), ..Options::default() };
         assert_eq!(read_all_with(&text, &options).column(), numbers(&[7.0, value]));
     }
     assert_mentions(
         &read_all(with_cells(&["1.5", "2,5", "3.5"])).message(),
-        &["line 3", "--decimal"],
+        &["line 3", "Decimal("],
     );
 }
 
@@ -129,7 +129,7 @@ fn dates_count_in_days_since_1970() {
 #[test]
 fn an_unsettled_date_is_an_error_that_the_option_settles() {
     let text = with_cells(&["01/01/1970", "03/04/1970"]);
-    assert_mentions(&read_all(&text).message(), &["line 3", "column \"x\"", "--date-order"]);
+    assert_mentions(&read_all(&text).message(), &["line 3", "column \"x\"", "DateOrder("]);
     for (order, day) in [(DateOrder::DayFirst, 92.0), (DateOrder::MonthFirst, 62.0)] {
         let options = Options { date_order: Some(order), ..Options::default() };
         assert_eq!(read_all_with(&text, &options).column(), numbers(&[0.0, day]));
@@ -168,11 +168,11 @@ fn one_value_is_one_level() {
 fn numbers_never_turn_into_categories() {
     assert_mentions(
         &read_all(with_cells(&["oops", "1", "2"])).message(),
-        &["line 2", "\"oops\"", "--missing", "C()"],
+        &["line 2", "\"oops\"", "DeclareMissing(", "C()"],
     );
     assert_mentions(
         &read_all(with_cells(&["-", "-", "-", "1.5", "2.5"])).message(),
-        &["line 2", "--missing \"-\""],
+        &["line 2", "DeclareMissing(\"-\")"],
     );
     let later = |first: &'static str| with_cells(&[vec![first; 3000], vec!["1.5", "2.5"]].concat());
     let outcome = read_all(later("pending"));

@@ -67,7 +67,8 @@ impl Outcome {
         self.error
             .as_ref()
             .unwrap_or_else(|| panic!("no error: {:?}", self.rows.first()))
-            .to_string()
+            .message()
+            .worded(|remedy| format!("{remedy:?}"))
     }
 }
 

@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 
 use crate::error::table_error;
 use crate::threads::{self, Size};
+use crate::wording::keyword;
 
 /// A figure from `TableModel.plot`. A notebook shows it.
 #[pyclass(frozen, module = "blr")]
@@ -44,6 +45,7 @@ pub(crate) struct Choices {
 
 impl From<Choices> for blr_report::Drawing {
     fn from(Choices { level, draws, seed, inputs, coefficients, held_out }: Choices) -> Self {
-        Self { level, draws, seed, inputs, coefficients, method: Method::held_out_if(held_out) }
+        let method = Method::held_out_if(held_out);
+        Self { level, draws, seed, inputs, coefficients, method, wording: keyword }
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use blr_table::{Comparison, Formula, Method, Model, PREDICTION_COLUMNS, Sampling};
+use blr_text::{Message, Printed};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::{PyTuple, PyType};
@@ -14,9 +15,19 @@ use super::options::FitOptions;
 use crate::arrays::{NewMatrix, NewVector, to_numpy};
 use crate::error::table_error;
 use crate::threads::{self, Shared, Size};
+use crate::wording::keyword;
 
-/// A result as the command gives it with `--json`, and as it prints it.
-type Printed = (String, String);
+/// A result as JSON, and as text.
+type Texts = (String, String);
+
+fn texts(result: impl Printed) -> Texts {
+    let result = result.worded(keyword);
+    (result.to_json(), result.to_string())
+}
+
+fn worded(note: &Message) -> String {
+    note.worded(keyword)
+}
 
 /// A model that several threads may use at once.
 #[pyclass(frozen, module = "blr._native")]
@@ -84,17 +95,16 @@ impl TableModel {
 
     /// Says how many rows were skipped so far, if any were.
     fn skipped(&self, py: Python<'_>) -> PyResult<Option<String>> {
-        self.read(py, |model| Ok(model.tally().note()))
+        self.read(py, |model| Ok(model.tally().note().as_ref().map(worded)))
     }
 
-    fn overview(&self, py: Python<'_>, level: f64) -> PyResult<Printed> {
-        let overview = self.read(py, |model| model.overview(level))?;
-        Ok((overview.to_json(), overview.to_string()))
+    fn overview(&self, py: Python<'_>, level: f64) -> PyResult<Texts> {
+        self.read(py, |model| model.overview(level)).map(texts)
     }
 
     /// Returns a note if rows were skipped.
     fn update(&self, py: Python<'_>, table: &Table) -> PyResult<Option<String>> {
-        self.change(py, |model| Ok(model.update(&table.0)?.note()))
+        self.change(py, |model| Ok(model.update(&table.0)?.note().as_ref().map(worded)))
     }
 
     fn merge(&self, py: Python<'_>, other: &Self) -> PyResult<()> {
@@ -135,17 +145,11 @@ impl TableModel {
         to_numpy(py, self.read(py, |model| model.curve_draws(&table.0, sampling))?)
     }
 
-    fn check(
-        &self,
-        py: Python<'_>,
-        table: &Table,
-        held_out: bool,
-        level: f64,
-    ) -> PyResult<Printed> {
-        let check = self.read(py, |model| {
+    fn check(&self, py: Python<'_>, table: &Table, held_out: bool, level: f64) -> PyResult<Texts> {
+        self.read(py, |model| {
             blr_report::check(model, &table.0, Method::held_out_if(held_out), level)
-        })?;
-        Ok((check.to_json(), check.to_string()))
+        })
+        .map(texts)
     }
 
     fn coefficients_html(&self, py: Python<'_>, level: f64) -> PyResult<String> {
@@ -196,11 +200,12 @@ pub(crate) fn compare(
     formulas: Vec<String>,
     table: &Table,
     options: FitOptions,
-) -> PyResult<(Printed, Vec<String>)> {
+) -> PyResult<(Texts, Vec<String>)> {
     let comparison = run(py, || {
         let formulas = formulas.iter().map(|text| text.parse());
         let formulas: Vec<Formula> = formulas.collect::<Result<_, _>>()?;
         Comparison::of(&formulas, &table.0, &options.settings(None)?)
     })?;
-    Ok(((comparison.to_json(), comparison.to_string()), comparison.notes))
+    let notes = comparison.notes.iter().map(worded).collect();
+    Ok((texts(comparison), notes))
 }

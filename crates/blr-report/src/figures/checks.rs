@@ -51,7 +51,7 @@ fn walk<T: Send>(
         Method::HeldOut => Err(model.design().no_rows(table, tally)),
         Method::LeaveOneOut => Err(Error::Unsuitable(
             "no row can be predicted from the others, so there is nothing to draw; fit more rows"
-                .to_owned(),
+                .into(),
         )),
     }
 }

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use blr::Level;
 use blr_table::{Error, Method, Result};
-use blr_text::listed;
+use blr_text::{Wording, listed, message, named, plain};
 
 /// More curves than this hide the bands that they illustrate.
 const MOST_DRAWS: usize = 100;
@@ -67,9 +67,9 @@ impl FromStr for Kind {
 
     fn from_str(name: &str) -> Result<Self> {
         Self::ALL.into_iter().find(|kind| kind.name() == name).ok_or_else(|| {
-            Error::Setting(format!(
+            Error::Setting(message!(
                 "there is no figure {}; the kinds are {}",
-                listed([name].into_iter()),
+                named(name),
                 listed(Self::ALL.map(Self::name).into_iter())
             ))
         })
@@ -77,7 +77,7 @@ impl FromStr for Kind {
 }
 
 /// How to draw. An entry of `inputs` or `coefficients` may hold several names between commas.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Drawing {
     /// The probability that each interval holds: 0.95 by default.
     pub level: f64,
@@ -93,6 +93,8 @@ pub struct Drawing {
     pub coefficients: Vec<String>,
     /// Whether residuals and calibration are of the fitted rows, as by default, or of new ones.
     pub method: Method,
+    /// How notes and findings name their remedies: in plain words by default.
+    pub wording: Wording,
 }
 
 impl Default for Drawing {
@@ -104,6 +106,7 @@ impl Default for Drawing {
             inputs: Vec::new(),
             coefficients: Vec::new(),
             method: Method::LeaveOneOut,
+            wording: plain,
         }
     }
 }
@@ -113,9 +116,9 @@ impl Drawing {
     pub(super) fn check(&self, kind: Kind) -> Result<()> {
         let shows_coefficients = matches!(kind, Kind::Coefficients | Kind::Posterior);
         if !self.inputs.is_empty() && kind != Kind::Fit {
-            Err(Error::Setting(format!("the {kind} figure has no inputs to pick; only fit has")))
+            Err(Error::Setting(message!("the {kind} figure has no inputs to pick; only fit has")))
         } else if !self.coefficients.is_empty() && !shows_coefficients {
-            Err(Error::Setting(format!(
+            Err(Error::Setting(message!(
                 "the {kind} figure has no coefficients to pick; coefficients and posterior have"
             )))
         } else {
@@ -125,9 +128,9 @@ impl Drawing {
 
     pub(super) fn check_ranges(&self) -> Result<()> {
         if self.draws > MOST_DRAWS {
-            return Err(Error::Setting(format!("a figure holds at most {MOST_DRAWS} draws")));
+            return Err(Error::Setting(message!("a figure holds at most {MOST_DRAWS} draws")));
         }
-        Level::new(self.level).map(drop).map_err(|error| Error::Setting(error.to_string()))
+        Level::new(self.level).map(drop).map_err(|error| Error::Setting(message!("{error}")))
     }
 }
 
@@ -145,9 +148,9 @@ pub(super) fn pick(what: &str, lists: &[String], known: &[String]) -> Result<Vec
         while let Some(first) = rest.first() {
             let run = |length: usize| Some((length, find(rest[..length].join(",").trim())?));
             let Some((length, place)) = (1..=rest.len()).rev().find_map(run) else {
-                return Err(Error::Setting(format!(
+                return Err(Error::Setting(message!(
                     "the model has no {what} {} to draw; it has {}",
-                    listed([first.trim()].into_iter()),
+                    named(first.trim()),
                     listed(known.iter().map(String::as_str))
                 )));
             };

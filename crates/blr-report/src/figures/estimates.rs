@@ -3,6 +3,7 @@
 use blr::Status;
 use blr_plot::{Coefficient, Figure, Joint};
 use blr_table::{Error, Estimate, Model, Overview, Result, Role};
+use blr_text::Printed;
 
 use super::drawing::{Drawing, pick};
 
@@ -19,7 +20,7 @@ pub(super) fn coefficients(overview: &Overview) -> Vec<Coefficient> {
 }
 
 pub(super) fn intervals(model: &Model, drawing: &Drawing) -> Result<Figure> {
-    let overview = model.overview(drawing.level)?;
+    let overview = model.overview(drawing.level)?.worded(drawing.wording);
     let mut shown = coefficients(&overview);
     if !drawing.coefficients.is_empty() {
         let names: Vec<String> = shown.iter().map(|shown| shown.name.clone()).collect();
@@ -43,7 +44,7 @@ pub(super) fn joint(model: &Model, drawing: &Drawing) -> Result<Figure> {
         return Err(Error::Unsuitable(
             "a joint density needs two estimated coefficients, and the model has fewer; draw the \
              kind `coefficients`"
-                .to_owned(),
+                .into(),
         ));
     }
     let known: Vec<String> = places.iter().map(|&place| names[place].clone()).collect();
@@ -53,7 +54,7 @@ pub(super) fn joint(model: &Model, drawing: &Drawing) -> Result<Figure> {
         [first, second] => [first, second],
         _ => {
             let message = "a joint density is of two coefficients; name two different ones";
-            return Err(Error::Setting(message.to_owned()));
+            return Err(Error::Setting(message.into()));
         }
     };
     let (pair, scale) = (pair.map(|picked| places[picked]), posterior.scale_matrix());

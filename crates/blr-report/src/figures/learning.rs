@@ -6,6 +6,7 @@ use blr::{
 };
 use blr_plot::{Figure, Learning, Trace};
 use blr_table::{Block, Error, Model, Result, read::Table};
+use blr_text::{Remedy, message};
 
 /// Rows are learned one after another at O(p²) each, so only as many are taken as about a second
 /// allows: this over (p + 16)².
@@ -72,11 +73,12 @@ fn push(trace: &mut Trace, rows: f64, score: Option<f64>) {
 
 pub(super) fn figure(model: &Model, table: &Table, level: f64) -> Result<Figure> {
     if model.reweighted().is_some() {
-        return Err(Error::Unsuitable(
+        return Err(Error::Unsuitable(message!(
             "a robust or varying-noise fit is not learned row by row, so it has no learning \
-             figure; fit without --robust and --noise"
-                .to_owned(),
-        ));
+             figure; fit without {} and {}",
+            Remedy::Robust,
+            Remedy::AnyNoise
+        )));
     }
     let (design, prior) = (model.design(), model.online().prior());
     let flat = Prior::flat().intercept(design.has_intercept());
@@ -111,7 +113,7 @@ pub(super) fn figure(model: &Model, table: &Table, level: f64) -> Result<Figure>
         return Err(design.no_rows(table, tally));
     }
     let Some(first) = own.first_scored else {
-        return Err(Error::Unsuitable(format!(
+        return Err(Error::Unsuitable(message!(
             "no row of {} can be predicted from those before it; give more rows, shuffle them, \
              or use the `auto` prior",
             table.name()

@@ -14,6 +14,7 @@ mod slices;
 
 use blr_plot::Figure;
 use blr_table::{Error, Model, Result, read::Table};
+use blr_text::message;
 pub use drawing::{Drawing, Kind};
 pub use page::{coefficients_html, report};
 
@@ -36,7 +37,7 @@ pub fn figure(
     model.posterior()?;
     let needed = || {
         table.ok_or_else(|| {
-            Error::Setting(format!("the {kind} figure needs rows; give the table too"))
+            Error::Setting(message!("the {kind} figure needs rows; give the table too"))
         })
     };
     let figure = match kind {
@@ -55,7 +56,7 @@ pub fn refusal(error: blr_plot::Error) -> Error {
     match error {
         blr_plot::Error::UnknownFormat { .. }
         | blr_plot::Error::BadLevel(_)
-        | blr_plot::Error::TooManyPanels { .. } => Error::Setting(error.to_string()),
-        _ => Error::Unsuitable(error.to_string()),
+        | blr_plot::Error::TooManyPanels { .. } => Error::Setting(message!("{error}")),
+        _ => Error::Unsuitable(message!("{error}")),
     }
 }

@@ -2,7 +2,7 @@
 
 use blr_plot::{Report, coefficient_table};
 use blr_table::{Error, Method, Model, Result, read::Table};
-use blr_text::{percent, significant};
+use blr_text::{Printed, percent, significant};
 
 use super::{checks, drawing::Drawing, estimates, fit, inputs, learning, refusal};
 use crate::check::check;
@@ -44,7 +44,8 @@ pub fn report(model: &Model, table: &Table, drawing: &Drawing) -> Result<String>
     // These come first, so that a mistyped name is refused before the table is checked.
     let joint = has_pair.then(|| estimates::joint(model, drawing)).transpose()?;
     let fit = has_curve.then(|| fit::figure(model, Some(table), drawing)).transpose()?;
-    let (overview, check) = (model.overview(level)?, check(model, table, method, level)?);
+    let overview = model.overview(level)?.worded(drawing.wording);
+    let check = check(model, table, method, level)?.worded(drawing.wording);
     let learning = match learning::figure(model, table, level) {
         Err(Error::Unsuitable(_)) => None,
         figure => Some(figure?),
@@ -70,7 +71,7 @@ pub fn report(model: &Model, table: &Table, drawing: &Drawing) -> Result<String>
     if check.findings.is_empty() {
         report = report.finding("The check found nothing wrong.");
     }
-    report = check.findings.iter().fold(report, |page, text| page.warning(text));
+    report = check.findings.iter().fold(report, |page, text| page.warning(&text.to_string()));
     let own_notes = overview.notes.iter().filter(|note| !check.notes.contains(note));
     report = own_notes
         .chain(&check.notes)

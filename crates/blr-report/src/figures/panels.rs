@@ -19,14 +19,13 @@ pub(super) fn choose(model: &Model, names: &[String]) -> Result<Vec<Input>> {
     let all = varying(model);
     if all.is_empty() {
         return Err(Error::Unsuitable(
-            "the model has no input that varies, so no curve; draw the kind `coefficients`"
-                .to_owned(),
+            "the model has no input that varies, so no curve; draw the kind `coefficients`".into(),
         ));
     }
     match names {
         [] if all.len() <= MOST_PANELS => Ok(all),
         [] => strongest(model, all),
-        _ => named(model, &all, names),
+        _ => by_name(model, &all, names),
     }
 }
 
@@ -52,7 +51,7 @@ fn strongest(model: &Model, mut all: Vec<Input>) -> Result<Vec<Input>> {
     Ok(all)
 }
 
-fn named(model: &Model, all: &[Input], names: &[String]) -> Result<Vec<Input>> {
+fn by_name(model: &Model, all: &[Input], names: &[String]) -> Result<Vec<Input>> {
     let variable = |input: &Input| &model.design().predictors()[input.predictor];
     let mut known: Vec<String> = all.iter().map(|input| variable(input).name.clone()).collect();
     let mut meanings = all.to_vec();

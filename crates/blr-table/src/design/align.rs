@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use blr_formula::literal;
-use blr_text::listed;
+use blr_text::{Message, Remedy, listed, message, named};
 use foldhash::{HashMap, HashSet};
 
 use super::{Design, Seen, Variable};
@@ -45,14 +45,14 @@ impl Design {
         let seen: Option<Vec<Seen>> =
             self.variables.iter().map(|own| theirs.get(&key(own)).copied().cloned()).collect();
         let seen = seen.ok_or_else(|| {
-            Error::Unsuitable("the models read different columns; fit them alike".to_owned())
+            Error::Unsuitable("the models read different columns; fit them alike".into())
         })?;
         let mut pairs = self.variables.iter().zip(&seen);
         if let Some((own, _)) = pairs.find(|(own, theirs)| own.seen.is_dates() != theirs.is_dates())
         {
-            return Err(Error::Unsuitable(format!(
+            return Err(Error::Unsuitable(message!(
                 "{} holds dates in one model and plain numbers in the other; write all alike",
-                listed([own.name.as_str()].into_iter())
+                named(&own.name)
             )));
         }
         let mut variables = self.variables.clone();
@@ -62,12 +62,12 @@ impl Design {
         Ok([own?, theirs?])
     }
 
-    fn expect_same_model(&self, other: &Self) -> Result<(), String> {
+    fn expect_same_model(&self, other: &Self) -> Result<(), Message> {
         let fold = self.fold();
         let (own, theirs) = (&self.layout.parts, &other.layout.parts);
         if fold(&self.target_name()) != fold(&other.target_name()) {
             let (own, theirs) = (self.target_name(), other.target_name());
-            return Err(format!("the targets differ, {own} and {theirs}; fit the same formula"));
+            return Err(message!("the targets differ, {own} and {theirs}; fit the same formula"));
         }
         let [own_terms, their_terms] = [&own.mean, &theirs.mean].map(|terms| {
             let term = |product: &Vec<usize>| {
@@ -83,7 +83,7 @@ impl Design {
             .map(|(_, text)| text.as_str())
             .collect();
         if !odd.is_empty() {
-            return Err(format!(
+            return Err(message!(
                 "only one of the models has {}; fit the same formula, with C() around each column \
                  of categories",
                 listed(odd.into_iter())
@@ -92,18 +92,20 @@ impl Design {
         if self.weights().map(fold) != other.weights().map(fold)
             || self.counts().map(fold) != other.counts().map(fold)
         {
-            return Err(
-                "the rows are weighted differently; fit with the same --weights and --counts"
-                    .to_owned(),
-            );
+            return Err(message!(
+                "the rows are weighted differently; fit with the same {} and {}",
+                Remedy::Weights,
+                Remedy::Counts
+            ));
         }
         let their_ranges = self.by_own_names(&other.ranges);
         for (name, own) in &self.ranges {
             if let Some(theirs) = their_ranges.get(name).filter(|theirs| *theirs != own) {
                 let [own, theirs] = [own, theirs].map(|range| range.map(literal).join(" to "));
-                return Err(format!(
+                return Err(message!(
                     "the basis on {name} spans {own} in one model and {theirs} in the other; fit \
-                     the shards with --like and the first model, or give the term from= and to="
+                     the shards with {} and the first model, or give the term from= and to=",
+                    Remedy::Like
                 ));
             }
         }

@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use blr::{Rows, Weights};
 use blr_formula::{Value, literal};
-use blr_text::listed;
+use blr_text::{Remedy, listed, message, named};
 
 use super::{
     layout::Layout,
@@ -183,14 +183,15 @@ impl Block {
         names.dedup();
         let cell = |name: &str| {
             let number = literal(self.lanes[self.layout.number_lane(name)][row]);
-            format!("{} is {number}", listed([name].into_iter()))
+            format!("{} is {number}", named(name))
         };
-        let reason = format!(
-            "{} is {} where {}; fix the row, change the term, or pass --missing for a number that \
+        let reason = message!(
+            "{} is {} where {}; fix the row, change the term, or pass {} for a number that \
              stands for no value",
             value.as_term(),
             if result.is_nan() { "undefined" } else { "infinite" },
-            names.into_iter().map(cell).collect::<Vec<_>>().join(" and ")
+            names.into_iter().map(cell).collect::<Vec<_>>().join(" and "),
+            Remedy::AnyMissing
         );
         Error::row(self.place(row), reason)
     }
@@ -232,7 +233,7 @@ impl Block {
                 let reason = format!(
                     "the model has not seen the level {}; its levels are {}; fix the cell, or \
                      fit rows of that level too",
-                    listed([self.levels[index][lane[row] as usize].as_str()].into_iter()),
+                    named(self.levels[index][lane[row] as usize].as_str()),
                     listed(seen.levels().iter().map(|level| level.0.as_str()))
                 );
                 let place = Place { column: Some(name.clone()), ..self.place(row) };

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use blr::{Basis, MAX_COEFFICIENTS, evenly_spaced};
 use blr_formula::{Bump, Centres, Factor, Shape, Terms, literal};
+use blr_text::{Remedy, message};
 use foldhash::HashMap;
 
 use super::Design;
@@ -32,7 +33,7 @@ impl Design {
     fn basis_of(&self, terms: &Terms) -> Result<Basis> {
         let found = terms.coefficients(|factor| self.factor_width(factor));
         if found > MAX_COEFFICIENTS {
-            return Err(Error::Unsuitable(format!(
+            return Err(Error::Unsuitable(message!(
                 "with the levels of its categories the model would have {found} coefficients, more \
                  than the limit of 10,000; leave out an interaction or a column of many levels"
             )));
@@ -84,7 +85,7 @@ impl Design {
                 }
             }
         };
-        family.map_err(|error| Error::Unsuitable(format!("in {factor}, {error}")))
+        family.map_err(|error| Error::Unsuitable(message!("in {factor}, {error}")))
     }
 
     fn range(&self, factor: &Factor) -> Result<Range<f64>> {
@@ -93,15 +94,16 @@ impl Design {
         let to = ends.and_then(|ends| ends.to).or(seen.map(|seen| seen[1]));
         match from.zip(to) {
             Some((from, to)) if from < to => Ok(from..to),
-            Some((from, to)) => Err(Error::Unsuitable(format!(
+            Some((from, to)) => Err(Error::Unsuitable(message!(
                 "{factor} needs a range to spread over, and has only {} to {}; give it from= and \
                  to=, or remove it",
                 literal(from),
                 literal(to)
             ))),
-            None => Err(Error::Setting(format!(
+            None => Err(Error::Setting(message!(
                 "the range of {factor} is not known in advance; give the term from= and to=, or \
-                 pass --like with a model that took that range from its data"
+                 pass {} with a model that took that range from its data",
+                Remedy::Like
             ))),
         }
     }

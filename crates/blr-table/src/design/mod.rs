@@ -15,6 +15,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use blr::{Basis, MAX_VALUE};
 use blr_formula::{Formula, Shape, Value};
+use blr_text::message;
 use layout::{Layout, Parts};
 use names::TableNames;
 
@@ -180,7 +181,7 @@ impl Design {
         if predictors.len() != self.layout.predictors
             || predictors.iter().any(|column| column.len() != rows)
         {
-            return Err(Error::Setting(format!("each predictor needs {rows} values")));
+            return Err(Error::Setting(message!("each predictor needs {rows} values")));
         }
         predictors.resize(self.variables.len(), Vec::new());
         let source = "the points to predict".to_owned();

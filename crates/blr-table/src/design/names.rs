@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use blr_formula::{Fault, Found, Names, nearest};
-use blr_text::listed;
+use blr_text::{listed, named};
 use foldhash::{HashMap, HashSet};
 
 use super::Variable;
@@ -46,10 +46,10 @@ impl Names for TableNames<'_> {
         let message = if let Problem::UnknownColumn { columns, .. } = error.problem() {
             let columns = columns.iter().map(String::as_str);
             let advice = match nearest(name, columns.clone()) {
-                Some(near) => format!("did you mean {}?", listed([near].into_iter())),
+                Some(near) => format!("did you mean {}?", named(near)),
                 None => format!("its columns are {}", listed(columns)),
             };
-            format!("{} has no column {}; {advice}", self.table.name(), listed([name].into_iter()))
+            format!("{} has no column {}; {advice}", self.table.name(), named(name))
         } else {
             error.to_string()
         };

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use blr_formula::{AsWritten, Formula};
+use blr_text::{message, quoted};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -58,11 +59,13 @@ impl SavedDesign {
         let layout = Layout::new(&Formula::parse(formula)?, parts, &[])?;
         let sources = layout.sources.iter().map(|source| (&source.name, source.is_levels));
         if !sources.eq(self.columns.iter().map(|column| (&column.name, column.seen.is_levels()))) {
-            return Err(Error::Unsuitable("its columns are not those of its terms".to_owned()));
+            return Err(Error::Unsuitable("its columns are not those of its terms".into()));
         }
         if let Some(column) = self.columns.iter().find(|column| !column.seen.is_sound(rows)) {
-            let reason =
-                format!("what it says of the column {:?} does not fit its rows", column.name);
+            let reason = message!(
+                "what it says of the column {} does not fit its rows",
+                quoted(&column.name)
+            );
             return Err(Error::Unsuitable(reason));
         }
         let mut design = Design::assemble(layout, self.columns);

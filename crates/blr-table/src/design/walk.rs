@@ -1,7 +1,7 @@
 //! Reading a whole table as blocks.
 
 use blr_formula::literal;
-use blr_text::{counted, listed};
+use blr_text::{Message, Remedy, counted, listed, message};
 use serde::{Deserialize, Serialize};
 
 use super::{Block, Design, Extent, Purpose, Reader, Sifted};
@@ -31,11 +31,11 @@ impl Tally {
     }
 
     /// Says how many rows were skipped, if any were.
-    pub fn note(&self) -> Option<String> {
+    pub fn note(&self) -> Option<Message> {
         (self.skipped > 0).then(|| {
-            format!(
+            message!(
                 "skipped {} of {} for a missing value",
-                self.skipped,
+                self.skipped.to_string(),
                 counted(self.taken, "row")
             )
         })
@@ -140,7 +140,7 @@ impl Design {
         } else {
             "has no usable row: each lacks a value or has a weight of zero".to_owned()
         };
-        Error::Unsuitable(format!("{} {reason}", table.name()))
+        Error::Unsuitable(message!("{} {reason}", table.name()))
     }
 
     /// Refuses the targets and the counts of rows that are only scored, as a fit would.
@@ -166,9 +166,10 @@ impl Design {
         match error.with_names(&self.feature_names()) {
             blr::Error::BadValue { row, column, value } if row < block.rows() => {
                 let size = if value.is_finite() { literal(value) } else { "too large".to_owned() };
-                let reason = format!(
+                let reason = message!(
                     "{column} is {size}, beyond the limit of ±1e100; fix the row, rescale the \
-                     column, or pass --missing for a number that stands for no value"
+                     column, or pass {} for a number that stands for no value",
+                    Remedy::AnyMissing
                 );
                 Error::row(block.place(row), reason)
             }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use blr::Level;
 use blr_formula::Formula;
-use blr_text::{counted, printable, resolved, significant};
+use blr_text::{Message, Printed, counted, message, printable, resolved, significant};
 use serde::Serialize;
 
 use super::{
@@ -17,14 +17,16 @@ use crate::{
     read::Table,
 };
 
-/// Formulas, best first. It prints as a table.
-#[derive(Clone, Debug, PartialEq)]
+/// Formulas, best first. It prints as a table, and its JSON is a list.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(transparent)]
 #[non_exhaustive]
 pub struct Comparison {
     /// In order of evidence where that is comparable, and otherwise of leave-one-out log density.
     pub ranking: Vec<Ranked>,
     /// What the reader should know. They are not part of the printed table or the JSON.
-    pub notes: Vec<String>,
+    #[serde(skip)]
+    pub notes: Vec<Message>,
 }
 
 /// One formula of a [`Comparison`]. Its fields are the keys of its JSON.
@@ -58,9 +60,11 @@ impl Comparison {
             let model =
                 Model::fit_plan(Plan { also: &also, ..settings.plan(formula) }, table, settings);
             model.map_err(|error| match error {
-                Error::Statistics(_) | Error::Unsuitable(_) => {
-                    Error::Unsuitable(format!("in {}: {error}", printable(&formula.to_string())))
-                }
+                Error::Statistics(_) | Error::Unsuitable(_) => Error::Unsuitable(message!(
+                    "in {}: {}",
+                    printable(&formula.to_string()),
+                    error.message()
+                )),
                 error => error,
             })
         };
@@ -90,7 +94,7 @@ impl Comparison {
                 _ if evidence.is_none() => "an exact fit has no evidence".to_owned(),
                 _ => "evidence is not comparable with and without an intercept".to_owned(),
             };
-            notes.push(format!("ranked by leave-one-out, since {reason}"));
+            notes.push(message!("ranked by leave-one-out, since {reason}"));
         }
         let merit = |ranked: &Ranked| {
             ranked.probability.and(ranked.log_evidence).unwrap_or(ranked.loo_log_density)
@@ -98,10 +102,15 @@ impl Comparison {
         ranking.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
         Ok(Self { ranking, notes })
     }
+}
 
-    /// Returns the ranking as a JSON list, whose numbers read back exactly.
-    pub fn to_json(&self) -> String {
-        blr_text::json(&self.ranking)
+impl Printed for Comparison {
+    fn notes(&self) -> &[Message] {
+        &self.notes
+    }
+
+    fn messages(&mut self) -> impl Iterator<Item = &mut Message> {
+        self.notes.iter_mut()
     }
 }
 
@@ -113,13 +122,13 @@ fn shared_sources(
 ) -> Result<Vec<Source>> {
     let designs = formulas.iter().map(|formula| Design::bind(settings.plan(formula), table));
     let designs = designs.collect::<Result<Vec<_>>>()?;
-    let first = designs.first().ok_or_else(|| Error::Setting("there is no formula".to_owned()))?;
+    let first = designs.first().ok_or_else(|| Error::Setting("there is no formula".into()))?;
     let target = |design: &Design| {
         let columns = design.target_columns().into_iter().map(|name| table.column(name).ok());
         (design.target_name().to_lowercase(), columns.collect::<Vec<_>>())
     };
     if let Some(other) = designs.iter().find(|design| target(design) != target(first)) {
-        return Err(Error::Setting(format!(
+        return Err(Error::Setting(message!(
             "the targets differ, {} and {}, so their densities cannot be compared; give every \
              formula the same left side",
             first.target_name(),

@@ -7,6 +7,7 @@ use std::{
 };
 
 use blr::AnyBackend;
+use blr_text::message;
 use foldhash::HashSet;
 
 use super::Model;
@@ -52,13 +53,13 @@ impl Model {
     /// which would count its rows twice, or none is.
     pub fn merge_files(paths: &[PathBuf], backend: AnyBackend) -> Result<Self> {
         let (first, others) =
-            paths.split_first().ok_or_else(|| Error::Setting("there is no model".to_owned()))?;
+            paths.split_first().ok_or_else(|| Error::Setting("there is no model".into()))?;
         let mut seen = HashSet::default();
         let is_repeated =
             |path: &&PathBuf| fs::canonicalize(path).is_ok_and(|real| !seen.insert(real));
         if let Some(path) = paths.iter().find(is_repeated) {
             let path = path.display();
-            return Err(Error::Setting(format!(
+            return Err(Error::Setting(message!(
                 "{path} is named twice, so its rows would count twice"
             )));
         }
@@ -66,7 +67,7 @@ impl Model {
         for path in others {
             model.merge(&Self::load(path)?).map_err(|error| {
                 let (first, path) = (first.display(), path.display());
-                Error::Unsuitable(format!("cannot merge {first} and {path}: {error}"))
+                Error::Unsuitable(message!("cannot merge {first} and {path}: {}", error.message()))
             })?;
         }
         Ok(model)
@@ -92,9 +93,7 @@ impl ModelFile {
     pub fn check(path: impl AsRef<Path>, data: &[PathBuf]) -> Result<()> {
         let path = path.as_ref();
         if path == Path::new("-") {
-            return Err(Error::Setting(
-                "a model is saved to a file, such as model.json".to_owned(),
-            ));
+            return Err(Error::Setting("a model is saved to a file, such as model.json".into()));
         }
         let fail = failure("write", path);
         let Ok(metadata) = fs::metadata(path) else {
@@ -110,10 +109,10 @@ impl ModelFile {
                 && !start_of(path).is_ok_and(|(_, start)| starts_like_model(&start))
         };
         if metadata.is_file() && (is_data || is_foreign()) {
-            return Err(Error::Setting(format!(
+            return Err(Error::Setting(message!(
                 "{} is not a model, and saving would overwrite it; name another file, such as \
                  model.json",
-                path.display()
+                path.display().to_string()
             )));
         }
         Ok(())

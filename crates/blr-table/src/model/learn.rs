@@ -7,7 +7,7 @@ use blr::{
     generic::{Online, Summary},
 };
 use blr_formula::Formula;
-use blr_text::listed;
+use blr_text::{listed, message};
 
 use super::{Model, Settings};
 use crate::{
@@ -59,10 +59,10 @@ impl Model {
         let Some(mean) = &settings.prior_mean else { return Ok(()) };
         let names = self.coefficient_names();
         if mean.len() != names.len() {
-            return Err(Error::Setting(format!(
+            return Err(Error::Setting(message!(
                 "the prior mean needs {} numbers and has {}; give one for each of {}",
-                names.len(),
-                mean.len(),
+                names.len().to_string(),
+                mean.len().to_string(),
                 listed(names.iter().map(String::as_str))
             )));
         }
@@ -207,8 +207,7 @@ impl Model {
                     match error {
                 blr::Error::WrongLength { .. } => Error::Unsuitable(
                     "the rows bring a new level, for which the prior mean has no number; fit all \
-                     the rows together, with a mean for each coefficient"
-                        .to_owned(),
+                     the rows together, with a mean for each coefficient".into(),
                 ),
                 error => error.into(),
             }

@@ -20,6 +20,13 @@ use blr::{
     AnyBackend, Level,
     generic::{Online, Posterior},
 };
+use blr_text::message;
+
+use crate::{
+    design::{Design, Tally},
+    error::{Error, Result},
+};
+
 pub use compare::{Comparison, Ranked};
 pub use file::ModelFile;
 pub use labels::Labels;
@@ -31,11 +38,6 @@ pub use saved::FORMAT_VERSION;
 pub use score::{Coverage, Method, RowSet, Scored};
 pub use settings::{PriorKind, Settings};
 pub use stream::{Answer, Feed, Streaming};
-
-use crate::{
-    design::{Design, Tally},
-    error::{Error, Result},
-};
 
 /// A [`Design`], a prior and the summary of the rows learned so far. A call that fails leaves it
 /// as it was, except that a stream keeps the rows before a bad one.
@@ -118,5 +120,5 @@ impl Model {
 
 /// Returns the level of an interval, or [`Error::Setting`] unless it is between 0 and 1.
 pub fn checked_level(level: f64) -> Result<Level> {
-    Level::new(level).map_err(|error| Error::Setting(error.to_string()))
+    Level::new(level).map_err(|error| Error::Setting(message!("{error}")))
 }

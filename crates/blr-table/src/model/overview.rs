@@ -3,7 +3,9 @@
 use std::fmt;
 
 use blr::{Backend, Coefficient, Forgetting, Level, Scores, Status, Tuning};
-use blr_text::{counted, listed, percent, printable, resolved, significant, trimmed};
+use blr_text::{
+    Message, Printed, counted, listed, message, percent, printable, resolved, significant, trimmed,
+};
 use serde::Serialize;
 
 use super::{Model, NoiseOverview, checked_level};
@@ -49,7 +51,7 @@ pub struct Overview {
     #[serde(flatten)]
     pub reweighting: Option<NoiseOverview>,
     /// What the reader should know, in plain words. They are not part of the printed table.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 /// One coefficient.
@@ -131,7 +133,9 @@ impl Model {
                 );
                 notes.extend(self.prior_notes(posterior.tuning(), &coefficients));
             }
-            Err(error) => notes.push(format!("the model has no posterior yet: {error}")),
+            Err(error) => {
+                notes.push(message!("the model has no posterior yet: {}", error.message()))
+            }
         }
         let (posterior, forgetting) = (posterior.ok(), self.online.forgetting());
         Ok(Overview {
@@ -154,11 +158,11 @@ impl Model {
         })
     }
 
-    fn prior_notes(&self, tuning: Tuning, coefficients: &[Estimate]) -> Vec<String> {
+    fn prior_notes(&self, tuning: Tuning, coefficients: &[Estimate]) -> Vec<Message> {
         let left_out = coefficients.iter().filter(|estimate| estimate.status == Role::LeftOut);
         let left_out: Vec<&str> = left_out.map(|estimate| estimate.name.as_str()).collect();
         let left_out = (!left_out.is_empty()).then(|| {
-            format!("left out, for not varying on their own: {}", listed(left_out.into_iter()))
+            message!("left out, for not varying on their own: {}", listed(left_out.into_iter()))
         });
         let tuned = match tuning {
             Tuning::Shrinkage { .. } if self.online.prior().name() == "ard" => {
@@ -176,7 +180,7 @@ impl Model {
             "all levels are kept, so the data fix their differences far better than each \
              interval suggests; the `flat` prior measures them against the first",
         );
-        left_out.into_iter().chain(tuned.into_iter().chain(levels).map(str::to_owned)).collect()
+        left_out.into_iter().chain(tuned.into_iter().chain(levels).map(Message::from)).collect()
     }
 }
 
@@ -213,11 +217,6 @@ impl Estimate {
 }
 
 impl Overview {
-    /// Returns the report as JSON, whose numbers read back exactly.
-    pub fn to_json(&self) -> String {
-        blr_text::json(self)
-    }
-
     /// Returns the table of coefficients as rounded text, its header first.
     pub fn cells(&self) -> Vec<Vec<String>> {
         let [lower, upper] = [-0.5, 0.5].map(|side| percent(0.5 + side * self.level));
@@ -250,6 +249,16 @@ impl Overview {
             self.log_evidence.map(|evidence| format!("log evidence {}", resolved(evidence, 0.1))),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Printed for Overview {
+    fn notes(&self) -> &[Message] {
+        &self.notes
+    }
+
+    fn messages(&mut self) -> impl Iterator<Item = &mut Message> {
+        self.notes.iter_mut()
     }
 }
 

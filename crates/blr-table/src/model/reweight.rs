@@ -3,6 +3,7 @@
 use std::{borrow::Cow, sync::Arc};
 
 use blr::{AnyBackend, Forgetting, Observations, Pass, Reweighting, Totals, generic::Reweighted};
+use blr_text::{Remedy, message};
 use serde::{Deserialize, Serialize};
 
 use super::{Model, Settings, labels::Labels};
@@ -40,26 +41,29 @@ impl Settings<'_> {
     }
 
     pub(super) fn check_noise(&self) -> Result<()> {
-        let refuse = |message: &str| Err(Error::Setting(message.to_owned()));
+        let refuse = |message| Err(Error::Setting(message));
         match &self.noise {
             Some(noise) if noise.has_target() => {
-                refuse("the terms of the noise have nothing before the `~`, as in \"~ x\"")
+                refuse("the terms of the noise have nothing before the `~`, as in \"~ x\"".into())
             }
-            Some(_) if self.noise_precision.or(self.noise_sd).is_some() => refuse(
-                "--noise learns the noise from the rows, so it cannot also be given; if each row's \
-                 noise is known, use --weights",
-            ),
+            Some(_) if self.noise_precision.or(self.noise_sd).is_some() => refuse(message!(
+                "{} learns the noise from the rows, so it cannot also be given; if each row's noise \
+                 is known, use {}",
+                Remedy::AnyNoise,
+                Remedy::Weights
+            )),
             _ => Ok(()),
         }
     }
 
     pub(super) fn expect_streamable(&self) -> Result<()> {
         if self.reweights() {
-            return Err(Error::Setting(
-                "--robust and --noise weigh each row by a fit of all the rows, which a stream never \
-                 has; use `blr fit`"
-                    .to_owned(),
-            ));
+            return Err(Error::Setting(message!(
+                "{} and {} weigh each row by a fit of all the rows, which a stream never has; use {}",
+                Remedy::Robust,
+                Remedy::AnyNoise,
+                Remedy::Fit
+            )));
         }
         Ok(())
     }
@@ -163,14 +167,16 @@ impl Model {
 
     /// Refuses to do `what` to a model whose weights were learned.
     pub(super) fn expect_plain(&self, what: &str) -> Result<()> {
-        let flag = match self.reweighted() {
+        let setting = match self.reweighted() {
             None => return Ok(()),
-            Some(fit) if fit.tail_dof().is_some() => "--robust",
-            Some(_) => "--noise",
+            Some(fit) if fit.tail_dof().is_some() => Remedy::Robust,
+            Some(_) => Remedy::AnyNoise,
         };
-        Err(Error::Unsuitable(format!(
-            "a model fitted with {flag} cannot be {what}: each row's weight depends on all the \
-             other rows, and the model keeps none of them; give all the files to `blr fit`"
+        Err(Error::Unsuitable(message!(
+            "a model fitted with {} cannot be {what}: each row's weight depends on all the \
+             other rows, and the model keeps none of them; give all the files to {}",
+            setting,
+            Remedy::Fit
         )))
     }
 
@@ -190,9 +196,7 @@ impl Model {
                 && fit.distrusted().iter().all(|row| refit.files.knows(row.label))
         });
         if !belongs {
-            return Err(Error::Unsuitable(
-                "its noise model is not of its terms and prior".to_owned(),
-            ));
+            return Err(Error::Unsuitable("its noise model is not of its terms and prior".into()));
         }
         Ok(Self { refit: refit.map(Arc::new), ..self })
     }

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use blr::{Matrix, Status};
+use blr_text::message;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -129,7 +130,7 @@ impl Model {
         // Every curve's coefficients are held at once, in at most 512 MB.
         let most = MAX_CURVES.min((1 << 26) / self.posterior()?.mean().len().max(1));
         Some(sampling.draws).filter(|count| (1..=most).contains(count)).ok_or_else(|| {
-            Error::Setting(format!(
+            Error::Setting(message!(
                 "this model can draw from 1 to the limit of {most} curves at once"
             ))
         })

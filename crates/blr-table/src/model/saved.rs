@@ -6,6 +6,7 @@ use std::{
 };
 
 use blr::{AnyBackend, generic::Online};
+use blr_text::{Message, Remedy, message};
 use serde::{Deserialize, Serialize};
 use serde_json::{error::Category, ser::Formatter};
 
@@ -64,7 +65,7 @@ impl Model {
     ///
     /// [`Error::BadModel`] if it is truncated, inconsistent, or of a newer version.
     pub fn from_json(name: &str, json: &[u8]) -> Result<Self> {
-        let refuse = |reason: String| Error::BadModel { name: name.to_owned(), reason };
+        let refuse = |reason| Error::BadModel { name: name.to_owned(), reason };
         let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
         let saved = serde_json::from_slice::<Saved<'_>>(json);
         let version = match &saved {
@@ -74,15 +75,16 @@ impl Model {
         match version {
             Ok(FORMAT_VERSION) => {}
             Ok(version) => {
-                return Err(refuse(format!(
+                return Err(refuse(message!(
                     "it has format version {version}, and this blr reads version {FORMAT_VERSION}; \
                      use a newer blr"
                 )));
             }
             Err(error) => return Err(refuse(unreadable(json, &error))),
         }
-        let saved = saved.map_err(|error| refuse(format!("it is damaged: {error}")))?;
-        Self::restore(saved).map_err(|error| refuse(format!("it is inconsistent: {error}")))
+        let saved = saved.map_err(|error| refuse(message!("it is damaged: {error}")))?;
+        Self::restore(saved)
+            .map_err(|error| refuse(message!("it is inconsistent: {}", error.message())))
     }
 
     fn restore(saved: Saved<'_>) -> Result<Self> {
@@ -91,11 +93,11 @@ impl Model {
         if online.summary()?.terms() != Some(&design.basis().terms())
             || online.prior().has_intercept() != design.has_intercept()
         {
-            return Err(Error::Unsuitable("its summary is not of its terms".to_owned()));
+            return Err(Error::Unsuitable("its summary is not of its terms".into()));
         }
         let accounted = online.rows().checked_add(saved.skipped_rows);
         if accounted.is_none_or(|rows| rows > saved.rows_taken) {
-            return Err(Error::Unsuitable("it holds more rows than it has taken".to_owned()));
+            return Err(Error::Unsuitable("it holds more rows than it has taken".into()));
         }
         let tally = Tally { taken: saved.rows_taken, skipped: saved.skipped_rows };
         Self { tally, ..Self::assemble(design, online, AnyBackend::default()) }
@@ -103,13 +105,15 @@ impl Model {
     }
 }
 
-fn unreadable(json: &[u8], error: &serde_json::Error) -> String {
+fn unreadable(json: &[u8], error: &serde_json::Error) -> Message {
     match (json.trim_ascii_start().first(), error.classify()) {
-        (None, _) => "it is empty".to_owned(),
-        (Some(b'{'), Category::Eof) => "it is truncated; restore it, or fit it again".to_owned(),
-        (Some(b'{'), Category::Syntax) => format!("it is damaged: {error}"),
-        (Some(b'{'), _) => "it has no `format_version`; `blr fit -o` writes model files".to_owned(),
-        _ => "it is not a JSON object; `blr fit -o` writes model files".to_owned(),
+        (None, _) => "it is empty".into(),
+        (Some(b'{'), Category::Eof) => "it is truncated; restore it, or fit it again".into(),
+        (Some(b'{'), Category::Syntax) => message!("it is damaged: {error}"),
+        (Some(b'{'), _) => {
+            message!("it has no `format_version`; {} writes model files", Remedy::FitAndSave)
+        }
+        _ => message!("it is not a JSON object; {} writes model files", Remedy::FitAndSave),
     }
 }
 

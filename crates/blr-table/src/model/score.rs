@@ -1,7 +1,7 @@
 //! How well a model predicts: each fitted row from the others, or rows that it has never seen.
 
 use blr::{Forgetting, LeaveOneOut, Level, Predictive, Scores};
-use blr_text::counted;
+use blr_text::{Message, Remedy, counted, message};
 use foldhash::HashSet;
 use serde::Serialize;
 
@@ -95,14 +95,14 @@ impl Scored {
     /// Returns the error of a check that could score no row.
     pub fn nothing() -> Error {
         Error::Unsuitable(
-            "no row can be predicted from the others; fit more rows, or fewer terms".to_owned(),
+            "no row can be predicted from the others; fit more rows, or fewer terms".into(),
         )
     }
 
     /// Says which rows could not be scored, if any.
-    pub fn note(unscored: &RowSet) -> Option<String> {
+    pub fn note(unscored: &RowSet) -> Option<Message> {
         let (file, line) = unscored.iter().min()?;
-        Some(format!(
+        Some(message!(
             "left out of the scores {} that cannot be predicted from the others, the first on line \
          {line} of {file}",
             counted(unscored.len() as u64, "row")
@@ -126,11 +126,12 @@ impl Model {
     /// [`Error::Unsuitable`] if the model forgets, and as [`Model::predict_block`].
     pub fn leave_one_out(&self, block: &Block) -> Result<LeaveOneOut> {
         if self.online.forgetting() != Forgetting::Never {
-            return Err(Error::Unsuitable(
-                "a model with a half-life or a window has no leave-one-out check; pass --held-out \
-                 to score new rows, or read its running scores with `blr show`"
-                    .to_owned(),
-            ));
+            return Err(Error::Unsuitable(message!(
+                "a model with a half-life or a window has no leave-one-out check; pass {} to score \
+                 new rows, or read its running scores with {}",
+                Remedy::HeldOut,
+                Remedy::Show
+            )));
         }
         if let Some(fit) = self.reweighted() {
             return self.design.observing(block, None, |rows| fit.leave_one_out(rows));
@@ -156,11 +157,12 @@ impl Model {
         if are_fitted {
             return Ok(tally);
         }
-        Err(Error::Unsuitable(format!(
+        Err(Error::Unsuitable(message!(
             "{} does not hold exactly the {} that the model was fitted on, which leave-one-out \
-             needs; give all of them, or use `blr check --held-out` to score new rows",
+             needs; give all of them, or use {} to score new rows",
             table.name(),
-            counted(self.online.rows(), "row")
+            counted(self.online.rows(), "row"),
+            Remedy::CheckHeldOut
         )))
     }
 

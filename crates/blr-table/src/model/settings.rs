@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use blr::{AnyBackend, MAX_VALUE, Normal, Prior};
 use blr_formula::Formula;
+use blr_text::message;
 
 use super::Model;
 use crate::{
@@ -33,7 +34,7 @@ impl FromStr for PriorKind {
             "flat" => Ok(Self::Flat),
             "gaussian" => Ok(Self::Gaussian),
             "ard" => Ok(Self::Ard),
-            _ => Err(Error::Setting(format!(
+            _ => Err(Error::Setting(message!(
                 "there is no prior {name:?}; the priors are auto, flat, gaussian and ard"
             ))),
         }
@@ -74,7 +75,7 @@ impl Settings<'_> {
     ///
     /// [`Error::Setting`] for a number out of range, or settings that contradict each other.
     pub fn check(&self) -> Result<()> {
-        let refuse = |message: &str| Err(Error::Setting(message.to_owned()));
+        let refuse = |message: &str| Err(Error::Setting(message.into()));
         if self.kind() != PriorKind::Gaussian && self.states_gaussian() {
             return refuse("a prior precision or a prior mean needs the `gaussian` prior");
         }

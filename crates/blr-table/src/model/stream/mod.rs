@@ -5,7 +5,7 @@ mod rows;
 
 use blr::Forgetting;
 use blr_formula::Formula;
-use blr_text::printable;
+use blr_text::{Remedy, message, printable};
 
 use super::{Model, Settings, checked_level};
 use crate::{
@@ -13,6 +13,7 @@ use crate::{
     error::{Error, Result},
     read::Table,
 };
+
 pub use feed::Feed;
 pub use rows::Answer;
 
@@ -41,11 +42,12 @@ impl Model {
         settings.expect_streamable()?;
         let mut model = Self::empty(Design::new(settings.plan(formula), table, false)?, settings);
         if settings.prior_mean.is_some() && model.design.has_categories() {
-            return Err(Error::Setting(
+            return Err(Error::Setting(message!(
                 "a prior mean needs a number for each level, which a new stream does not know; fit \
-                 the first rows with `blr fit -o`, and pass that model to --state"
-                    .to_owned(),
-            ));
+                 the first rows with {}, and pass that model to {}",
+                Remedy::FitAndSave,
+                Remedy::State
+            )));
         }
         model.take_prior_mean(settings)?;
         let online = match streaming.forgetting {
@@ -53,7 +55,7 @@ impl Model {
             Some(Forgetting::Window(rows)) => model.online.window(rows),
             Some(Forgetting::Never) | None => Ok(model.online),
         };
-        model.online = online.map_err(|error| Error::Setting(error.to_string()))?;
+        model.online = online.map_err(|error| Error::Setting(message!("{error}")))?;
         model.at_level(streaming.level)
     }
 
@@ -80,25 +82,27 @@ impl Model {
                 .is_some_and(|given| Some(given.to_lowercase()) != own.map(str::to_lowercase))
         };
         let own = if formula != design.formula() {
-            format!("the formula {}", printable(&design.formula().to_string()))
+            message!("the formula {}", printable(&design.formula().to_string()))
         } else if settings.states_prior() && prior != *online.prior() {
-            format!("another prior or noise setting (its prior is `{}`)", online.prior().name())
+            message!("another prior or noise setting (its prior is `{}`)", online.prior().name())
         } else if differs(&settings.weights, design.weights())
             || differs(&settings.counts, design.counts())
         {
-            "other --weights or --counts".to_owned()
+            message!("other {} or {}", Remedy::Weights, Remedy::Counts)
         } else if streaming.forgetting.is_some_and(|given| given != online.forgetting()) {
             match online.forgetting() {
-                Forgetting::Never => "no half-life and no window".to_owned(),
-                Forgetting::HalfLife(rows) => format!("--half-life {rows}"),
-                Forgetting::Window(rows) => format!("--window {rows}"),
+                Forgetting::Never => "no half-life and no window".into(),
+                Forgetting::HalfLife(rows) => Remedy::HalfLife(rows).into(),
+                Forgetting::Window(rows) => Remedy::Window(rows).into(),
             }
         } else {
             return self.with_backend(settings.backend).at_level(streaming.level);
         };
-        Err(Error::Unsuitable(format!(
-            "the state does not match: it was started with {own}; go on with the same, or pass \
-             another file to --state"
+        Err(Error::Unsuitable(message!(
+            "the state does not match: it was started with {}; go on with the same, or pass \
+             another file to {}",
+            own,
+            Remedy::State
         )))
     }
 

@@ -1,0 +1,36 @@
+//! Python's name for each remedy.
+
+use blr_text::{Remedy, quoted};
+
+pub(crate) fn keyword(remedy: &Remedy) -> String {
+    match remedy {
+        Remedy::Delimiter => "delimiter=".into(),
+        Remedy::SkipRows => "skip_rows=".into(),
+        Remedy::Encoding(name) => format!("encoding={name:?}"),
+        Remedy::Decimal(mark) => format!("decimal={mark:?}"),
+        Remedy::AnyDateOrder => "date_order=".into(),
+        Remedy::DateOrder(order) => format!("date_order={order:?}"),
+        Remedy::AnyMissing => "missing=".into(),
+        Remedy::DeclareMissing(cell) => format!("missing={}", quoted(cell)),
+        Remedy::Weights => "weights=".into(),
+        Remedy::Counts => "counts=".into(),
+        Remedy::Like => "like=".into(),
+        Remedy::Prior(name) => format!("prior={name:?}"),
+        Remedy::PriorMean => "prior_mean=".into(),
+        Remedy::PriorPrecision => "prior_precision=".into(),
+        Remedy::NoiseSd => "noise_sd=".into(),
+        Remedy::NoisePrecision => "noise_precision=".into(),
+        Remedy::AnyNoise => "noise=".into(),
+        Remedy::Noise(terms) => format!("noise=\"~ {terms}\""),
+        Remedy::Robust => "robust=True".into(),
+        Remedy::HeldOut => "held_out=True".into(),
+        Remedy::HalfLife(rows) => format!("half_life={rows}"),
+        Remedy::Window(rows) => format!("window={rows}"),
+        Remedy::State => "blr.load".into(),
+        Remedy::Fit => "blr.fit".into(),
+        Remedy::FitAndSave => "blr.fit(...).save".into(),
+        Remedy::Show => "summary()".into(),
+        Remedy::CheckHeldOut => "check(held_out=True)".into(),
+        Remedy::Fade => "blr.BayesianRegressor(half_life=...)".into(),
+    }
+}
