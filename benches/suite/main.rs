@@ -9,6 +9,7 @@ mod fit;
 mod noise;
 mod operations;
 mod posterior;
+mod reading;
 mod stream;
 
 use std::time::Duration;
@@ -27,5 +28,6 @@ fn main() {
     posterior::run(&mut criterion);
     stream::run(&mut criterion);
     noise::run(&mut criterion);
+    reading::run(&mut criterion);
     criterion.final_summary();
 }

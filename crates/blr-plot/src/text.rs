@@ -2,10 +2,18 @@
 
 use std::sync::LazyLock;
 
-use ttf_parser::Face;
+use skrifa::charmap::Charmap;
+use skrifa::instance::{LocationRef, Size};
+use skrifa::metrics::GlyphMetrics;
+use skrifa::raw::TableProvider;
+use skrifa::{FontRef, MetadataProvider};
 
-static FACE: LazyLock<Option<Face<'static>>> =
-    LazyLock::new(|| Face::parse(dejavu::sans::regular(), 0).ok());
+/// The glyph of each character, the width of each glyph, and the units of width in an em.
+static FONT: LazyLock<Option<(Charmap, GlyphMetrics, u16)>> = LazyLock::new(|| {
+    let font = FontRef::new(dejavu::sans::regular()).ok()?;
+    let widths = font.glyph_metrics(Size::unscaled(), LocationRef::default());
+    Some((font.charmap(), widths, font.head().ok()?.units_per_em()))
+});
 
 /// Replaces the characters that XML forbids, and those that would reorder the text around them.
 pub(crate) fn printable(text: &str) -> String {
@@ -28,9 +36,8 @@ pub(crate) fn html(text: &str) -> String {
 
 /// The width in ems. What the font lacks is mostly East Asian, and so one em wide.
 fn advance(character: char) -> f64 {
-    let known = FACE.as_ref().and_then(|face| {
-        let units = face.glyph_hor_advance(face.glyph_index(character)?)?;
-        Some(f64::from(units) / f64::from(face.units_per_em()))
+    let known = FONT.as_ref().and_then(|(glyphs, widths, em)| {
+        Some(f64::from(widths.advance_width(glyphs.map(character)?)?) / f64::from(*em))
     });
     known.unwrap_or(1.0)
 }

@@ -212,14 +212,12 @@ struct Span {
 /// The reader of quoted cells.
 struct Quoted {
     delimiter: Delimiter,
-    /// Built on first use, since building it costs more than reading a small file.
-    parser: Option<Box<csv_core::Reader>>,
     unescaped: Vec<u8>,
 }
 
 impl Quoted {
     fn new(delimiter: Delimiter) -> Self {
-        Self { delimiter, parser: None, unescaped: Vec::new() }
+        Self { delimiter, unescaped: Vec::new() }
     }
 
     /// Measures the cell whose quote starts `bytes`, or returns `None` if it runs past their end.
@@ -234,38 +232,27 @@ impl Quoted {
         }
     }
 
+    /// Reads a cell as RFC 4180 has it. As in spreadsheets, text after the closing quote joins the cell.
     fn parse(&mut self, bytes: &[u8]) -> Result<Option<Span>, Problem> {
-        use csv_core::ReadFieldResult::Field;
-        let parser = self.parser.get_or_insert_with(|| {
-            Box::new(csv_core::ReaderBuilder::new().delimiter(self.delimiter.0).build())
-        });
-        parser.reset();
         self.unescaped.clear();
-        let (mut length, mut piece) = (0, [0; 256]);
-        while length < bytes.len() {
-            // The parser knows one delimiter, so where a tab also ends a cell it is offered a space first.
-            let rest = &bytes[length..bytes.len().min(length + piece.len())];
-            let tab = memchr::memchr(b'\t', rest).filter(|_| self.delimiter == Delimiter::SPACES);
-            let input = if tab == Some(0) { b" " } else { &rest[..tab.unwrap_or(rest.len())] };
-            let (result, read, written) = parser.read_field(input, &mut piece);
-            if tab == Some(0) {
-                piece[0] = b'\t';
-            }
-            self.unescaped.extend_from_slice(&piece[..written]);
-            length += read;
-            if let Field { .. } = result {
-                // A stray quote pairs with the next cell's opening one, and would swallow the rows between.
-                let cell = bytes[..length - 1].trim_ascii_end();
-                let quotes = |bytes| memchr::memchr_iter(b'"', bytes).count();
-                let is_well_formed =
-                    || cell.ends_with(b"\"") && quotes(cell) == 2 + 2 * quotes(&self.unescaped);
-                if memchr::memchr2(b'\n', b'\r', cell).is_some() && !is_well_formed() {
-                    return Err(Problem::UnclosedQuote);
-                }
-                return Ok(Some(Span { length: length - 1, inner: None }));
-            }
+        let mut at = 0;
+        while bytes.get(at) == Some(&b'"') {
+            let Some(length) = memchr::memchr(b'"', &bytes[at + 1..]) else { return Ok(None) };
+            // A quote that opens a later piece is the second of a doubled pair, and so is text.
+            self.unescaped.extend_from_slice(&bytes[at.max(1)..at + 1 + length]);
+            at += length + 2;
         }
-        Ok(None)
+        let length = at + plain_length(&bytes[at..], self.delimiter);
+        if length == bytes.len() {
+            return Ok(None);
+        }
+        // A stray quote pairs with the next cell's opening one, and would swallow the rows between.
+        let (inside, after) = bytes[..length].split_at(at);
+        if memchr::memchr2(b'\n', b'\r', inside).is_some() && !after.trim_ascii().is_empty() {
+            return Err(Problem::UnclosedQuote);
+        }
+        self.unescaped.extend_from_slice(after);
+        Ok(Some(Span { length, inner: None }))
     }
 
     fn unescaped(&self) -> &str {
