@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use blr_table::{Block, Coverage, Method, Model, Result, RowSet, Scored, read::Table};
+use blr_table::{Coverage, Method, Model, Result, RowSet, Scored, read::Table};
 use blr_text::{
     Message, Printed, Remedy, counted, message, percent, printable, resolved, significant,
 };
@@ -45,48 +45,25 @@ pub struct Check {
 ///
 /// # Errors
 ///
-/// As [`Model::walk_fitted`] and [`Model::leave_one_out`], or for held-out rows as
-/// [`Design::walk`](blr_table::Design::walk), and [`Error::Unsuitable`] if no row can be scored.
+/// As [`Model::walk_predicted`], and if no row can be scored.
 pub fn check(model: &Model, table: &Table, method: Method, level: f64) -> Result<Check> {
     let (intervals, none, mut notes) =
         (blr_table::checked_level(level)?, RowSet::default(), Vec::new());
     let (mut scored, mut examination) = (Scored::default(), Examination::new(model, table)?);
-    let tally = match method {
-        Method::LeaveOneOut => {
-            let score = |block: Block| {
-                let left_out = model.leave_one_out(&block)?;
-                Ok((
-                    Scored::of(&block, left_out.predictions(), &intervals, &none)?,
-                    block,
-                    left_out,
-                ))
-            };
-            model.walk_fitted(table, score, |(more, block, left_out)| {
-                scored.merge(more);
-                examination.add_left_out(&block, &left_out)
-            })?
-        }
-        Method::HeldOut => {
-            let score = |block: Block| {
-                model.design().check_targets(&block)?;
-                let predictions = model.predict_block(&block)?;
-                let each: Vec<_> = predictions.iter().map(Some).collect();
-                Ok((Scored::of(&block, &each, &intervals, &none)?, block, predictions))
-            };
-            let (tally, are_fitted) =
-                model.walk_and_recognise(table, score, |(more, block, predictions)| {
-                    scored.merge(more);
-                    examination.add_held_out(&block, &predictions)
-                })?;
-            notes.extend(are_fitted.then(|| {
-                message!(
-                    "these are the fitted rows, so the scores flatter the model; leave out {}",
-                    Remedy::HeldOut
-                )
-            }));
-            tally
-        }
+    let score = |block, predicted| {
+        Ok((Scored::of(&block, &predicted, &intervals, &none)?, block, predicted))
     };
+    let (tally, are_fitted) =
+        model.walk_predicted(table, method, score, |(more, block, predicted)| {
+            scored.merge(more);
+            examination.add(&block, &predicted)
+        })?;
+    if are_fitted && method == Method::HeldOut {
+        notes.push(message!(
+            "these are the fitted rows, so the scores flatter the model; leave out {}",
+            Remedy::HeldOut
+        ));
+    }
     notes.extend(tally.note());
     notes.extend(examination.note());
     notes.extend(Scored::note(&scored.unscored));

@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use blr::{AnyBackend, Axis, Diagnosis, Finding, LeaveOneOut, Predictions, generic::Summary};
-use blr_table::{Block, Extent, Labels, Model, Result, read::Table};
+use blr::{AnyBackend, Axis, Diagnosis, Finding, generic::Summary};
+use blr_table::{Block, Extent, Labels, Model, Predicted, Result, read::Table};
 use blr_text::{Message, Remedy, message, printable, significant};
 
 /// Looks through the errors on one table, block by block and in order.
@@ -36,24 +36,13 @@ impl<'a> Examination<'a> {
         Ok(Self { model, labels: Labels::of(table), diagnosis })
     }
 
-    pub(super) fn add_left_out(&mut self, block: &Block, left_out: &LeaveOneOut) -> Result<()> {
+    pub(super) fn add(&mut self, block: &Block, predicted: &Predicted) -> Result<()> {
         let Some(diagnosis) = &mut self.diagnosis else { return Ok(()) };
-        Ok(diagnosis.add_left_out(
-            block,
-            block.targets(),
-            left_out,
-            Some(&self.labels.of_rows(block)),
-        )?)
-    }
-
-    pub(super) fn add_held_out(&mut self, block: &Block, predictions: &Predictions) -> Result<()> {
-        let Some(diagnosis) = &mut self.diagnosis else { return Ok(()) };
-        Ok(diagnosis.add_held_out(
-            block,
-            block.targets(),
-            predictions,
-            Some(&self.labels.of_rows(block)),
-        )?)
+        let (targets, labels) = (block.targets(), self.labels.of_rows(block));
+        Ok(match predicted {
+            Predicted::LeftOut(rows) => diagnosis.add_left_out(block, targets, rows, Some(&labels)),
+            Predicted::HeldOut(rows) => diagnosis.add_held_out(block, targets, rows, Some(&labels)),
+        }?)
     }
 
     /// Says why there can be no findings, if there cannot.

@@ -2,7 +2,7 @@
 
 use blr::Predictive;
 use blr_plot::{Calibration, Figure, Residuals};
-use blr_table::{Block, Error, Method, Model, Result, read::Table};
+use blr_table::{Block, Error, Method, Model, Predicted, Result, read::Table};
 
 use super::{remote, scatter::has_uneven_noise};
 
@@ -21,14 +21,8 @@ fn walk<T: Send>(
     map: impl Fn(&mut dyn Iterator<Item = Row>) -> T + Sync,
     mut consume: impl FnMut(T),
 ) -> Result<()> {
-    let predict = |block: Block| {
-        let predictions: Vec<_> = match method {
-            Method::LeaveOneOut => model.leave_one_out(&block)?.predictions().to_vec(),
-            Method::HeldOut => {
-                model.design().check_targets(&block)?;
-                model.predict_block(&block)?.iter().map(Some).collect()
-            }
-        };
+    let predict = |block: Block, predicted: Predicted| {
+        let predictions = predicted.each();
         let (targets, weights) = (block.targets(), block.weights());
         let mut rows = predictions.iter().enumerate().filter_map(|(row, prediction)| {
             let count = weights.of(row).count;
@@ -42,18 +36,9 @@ fn walk<T: Send>(
         consume(mapped);
         Ok(())
     };
-    let tally = match method {
-        Method::LeaveOneOut => model.walk_fitted(table, predict, take)?,
-        Method::HeldOut => model.design().walk(table, predict, take)?,
-    };
-    match method {
-        _ if any => Ok(()),
-        Method::HeldOut => Err(model.design().no_rows(table, tally)),
-        Method::LeaveOneOut => Err(Error::Unsuitable(
-            "no row can be predicted from the others, so there is nothing to draw; fit more rows"
-                .into(),
-        )),
-    }
+    model.walk_predicted(table, method, predict, take)?;
+    let why = "no row can be predicted from the others, so there is nothing to draw; fit more rows";
+    any.ok_or_else(|| Error::Unsuitable(why.into()))
 }
 
 fn source(method: Method) -> &'static str {

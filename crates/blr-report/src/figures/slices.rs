@@ -122,7 +122,7 @@ impl<'a> Slices<'a> {
             // The second term keeps the rounding in a level curve from counting as bends.
             heights[panel] = high - low + 1e-9 * high.abs();
             let nodes: Vec<_> = values.iter().copied().zip(means).collect();
-            chords.extend(nodes.windows(2).map(|pair| Chord { panel, ends: [pair[0], pair[1]] }));
+            chords.extend(nodes.array_windows().map(|&ends| Chord { panel, ends }));
         }
 
         let mut allowance = EXTRA_POINTS;

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::{
     Model, Settings,
-    score::{RowSet, Scored},
+    score::{Method, RowSet, Scored},
 };
 use crate::{
     design::{Design, Plan, Source},
@@ -143,7 +143,12 @@ impl Ranked {
     fn all(models: &[Model], table: &Table, omit: &RowSet) -> Result<(Vec<Self>, RowSet)> {
         let (mut ranking, mut unscored) = (Vec::new(), RowSet::default());
         for model in models {
-            let (scored, _) = model.score_fitted(table, &Level::default(), omit)?;
+            let mut scored = Scored::default();
+            let score = |block, predicted| Scored::of(&block, &predicted, &Level::default(), omit);
+            model.walk_predicted(table, Method::LeaveOneOut, score, |more| {
+                scored.merge(more);
+                Ok(())
+            })?;
             ranking.push(Self {
                 formula: model.design.formula().to_string(),
                 rows: model.online.rows(),

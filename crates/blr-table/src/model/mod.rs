@@ -35,7 +35,7 @@ pub use overview::{Estimate, Overview, Role, RunningScores};
 pub use predict::{Forecasts, PREDICTION_COLUMNS};
 pub use sample::Sampling;
 pub use saved::FORMAT_VERSION;
-pub use score::{Coverage, Method, RowSet, Scored};
+pub use score::{Coverage, Method, Predicted, RowSet, Scored};
 pub use settings::{PriorKind, Settings};
 pub use stream::{Answer, Feed, Streaming};
 

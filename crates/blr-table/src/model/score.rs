@@ -1,6 +1,8 @@
 //! How well a model predicts: each fitted row from the others, or rows that it has never seen.
 
-use blr::{Forgetting, LeaveOneOut, Level, Predictive, Scores};
+use std::borrow::Cow;
+
+use blr::{Forgetting, LeaveOneOut, Level, Predictions, Predictive, Scores};
 use blr_text::{Message, Remedy, counted, message};
 use foldhash::HashSet;
 use serde::Serialize;
@@ -59,17 +61,13 @@ pub struct Scored {
 
 impl Scored {
     /// Scores the rows of `block` that have a prediction and are not in `omit`.
-    pub fn of(
-        block: &Block,
-        predictions: &[Option<Predictive>],
-        level: &Level,
-        omit: &RowSet,
-    ) -> Result<Self> {
+    pub fn of(block: &Block, predicted: &Predicted, level: &Level, omit: &RowSet) -> Result<Self> {
         let mut scored = Self { scores: Scores::new(level.clone()), ..Self::default() };
         let mut levels = LEVELS.map(checked_level).into_iter().collect::<Result<Vec<_>>>()?;
         let key = |row: usize| (block.place(row).source, block.lines()[row]);
         let weights = block.weights();
-        for (row, (prediction, &actual)) in predictions.iter().zip(block.targets()).enumerate() {
+        for (row, (prediction, &actual)) in predicted.each().iter().zip(block.targets()).enumerate()
+        {
             let Some(prediction) =
                 prediction.filter(|_| omit.is_empty() || !omit.contains(&key(row)))
             else {
@@ -118,13 +116,31 @@ impl Scored {
     }
 }
 
+/// The predictions of a block's rows, by one [`Method`] or the other.
+#[derive(Debug)]
+pub enum Predicted {
+    /// Each from the other rows.
+    LeftOut(LeaveOneOut),
+    /// From the whole fit.
+    HeldOut(Predictions),
+}
+
+impl Predicted {
+    /// Returns each row's prediction, or `None` where the other rows give none.
+    pub fn each(&self) -> Cow<'_, [Option<Predictive>]> {
+        match self {
+            Self::LeftOut(left_out) => left_out.predictions().into(),
+            Self::HeldOut(predictions) => predictions.iter().map(Some).collect(),
+        }
+    }
+}
+
 impl Model {
-    /// Predicts each row of a block of fitted rows from all the other rows.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Unsuitable`] if the model forgets, and as [`Model::predict_block`].
-    pub fn leave_one_out(&self, block: &Block) -> Result<LeaveOneOut> {
+    fn predict_by(&self, method: Method, block: &Block) -> Result<Predicted> {
+        if method == Method::HeldOut {
+            self.design.check_targets(block)?;
+            return self.predict_block(block).map(Predicted::HeldOut);
+        }
         if self.online.forgetting() != Forgetting::Never {
             return Err(Error::Unsuitable(message!(
                 "a model with a half-life or a window has no leave-one-out check; pass {} to score \
@@ -133,6 +149,10 @@ impl Model {
                 Remedy::Show
             )));
         }
+        self.leave_one_out(block).map(Predicted::LeftOut)
+    }
+
+    fn leave_one_out(&self, block: &Block) -> Result<LeaveOneOut> {
         if let Some(fit) = self.reweighted() {
             return self.design.observing(block, None, |rows| fit.leave_one_out(rows));
         }
@@ -141,36 +161,18 @@ impl Model {
             .map_err(|error| self.design.located(error, block))
     }
 
-    /// As [`Design::walk`], for a table that must hold exactly the rows that were fitted.
+    /// As [`Design::walk`], with the predictions of each block. Also tells whether `table` holds
+    /// the fitted rows: whether their number and each column's range, mean and levels are the model's.
     ///
     /// # Errors
     ///
-    /// As [`Design::walk`] and [`Model::posterior`]. At the end, [`Error::Unsuitable`] if the number
-    /// of rows, or the range, mean or levels of a column, are not those that the model learned.
-    pub fn walk_fitted<T: Send>(
+    /// As [`Design::walk`] and [`Model::predict_block`]. [`Error::Unsuitable`] if there is no row,
+    /// and for leave-one-out if the model forgets or the rows are not the fitted ones.
+    pub fn walk_predicted<T: Send>(
         &self,
         table: &Table,
-        map: impl Fn(Block) -> Result<T> + Sync,
-        consume: impl FnMut(T) -> Result<()>,
-    ) -> Result<Tally> {
-        let (tally, are_fitted) = self.walk_and_recognise(table, map, consume)?;
-        if are_fitted {
-            return Ok(tally);
-        }
-        Err(Error::Unsuitable(message!(
-            "{} does not hold exactly the {} that the model was fitted on, which leave-one-out \
-             needs; give all of them, or use {} to score new rows",
-            table.name(),
-            counted(self.online.rows(), "row"),
-            Remedy::CheckHeldOut
-        )))
-    }
-
-    /// Walks `table`, and tells whether it holds the fitted rows.
-    pub fn walk_and_recognise<T: Send>(
-        &self,
-        table: &Table,
-        map: impl Fn(Block) -> Result<T> + Sync,
+        method: Method,
+        map: impl Fn(Block, Predicted) -> Result<T> + Sync,
         mut consume: impl FnMut(T) -> Result<()>,
     ) -> Result<(Tally, bool)> {
         // Before the pool starts: its threads must not wait on each other for the posterior.
@@ -185,7 +187,8 @@ impl Model {
             |mut block| {
                 let seen = block.seen();
                 block.recode(fitted)?;
-                Ok((seen, map(block)?))
+                let predicted = self.predict_by(method, &block)?;
+                Ok((seen, map(block, predicted)?))
             },
             |(seen, mapped): (Vec<Seen>, T)| {
                 any = true;
@@ -196,25 +199,17 @@ impl Model {
         if !any {
             return Err(self.design.no_rows(table, tally));
         }
-        Ok((tally, variables.iter().zip(fitted).all(|(seen, own)| seen.seen.agrees(&own.seen))))
-    }
-
-    /// Scores the fitted rows but for those in `omit`, each predicted from the others.
-    pub(super) fn score_fitted(
-        &self,
-        table: &Table,
-        level: &Level,
-        omit: &RowSet,
-    ) -> Result<(Scored, Tally)> {
-        let mut scored = Scored::default();
-        let tally = self.walk_fitted(
-            table,
-            |block| Scored::of(&block, self.leave_one_out(&block)?.predictions(), level, omit),
-            |more| {
-                scored.merge(more);
-                Ok(())
-            },
-        )?;
-        Ok((scored, tally))
+        let are_fitted =
+            variables.iter().zip(fitted).all(|(seen, own)| seen.seen.agrees(&own.seen));
+        if method == Method::LeaveOneOut && !are_fitted {
+            return Err(Error::Unsuitable(message!(
+                "{} does not hold exactly the {} that the model was fitted on, which leave-one-out \
+                 needs; give all of them, or use {} to score new rows",
+                table.name(),
+                counted(self.online.rows(), "row"),
+                Remedy::CheckHeldOut
+            )));
+        }
+        Ok((tally, are_fitted))
     }
 }
