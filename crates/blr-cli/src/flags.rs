@@ -8,7 +8,7 @@ use std::{
 use blr::{AnyBackend, Backend, Level};
 use blr_table::{
     Error, Model, PriorKind, Result, Settings,
-    read::{Access, DateOrder, Decimal, Delimiter, Encoding, Options, Table},
+    read::{Access, DateOrder, Decimal, Delimiter, Encoding, Options, Progress, Table},
 };
 use blr_text::message;
 use clap::{
@@ -83,19 +83,21 @@ pub(crate) struct Format {
 impl Format {
     /// Opens `paths` as one table, with a progress bar.
     pub(crate) fn open(&self, paths: &[PathBuf], access: Access) -> Result<Table> {
-        self.open_with(
-            paths,
-            Options { access, progress: progress::reporter(), ..Options::default() },
-        )
+        self.open_with(paths, access, progress::reporter())
     }
 
     /// Opens a table whose rows are answered on standard output, which a bar would garble.
     pub(crate) fn open_to_answer(&self, paths: &[PathBuf], access: Access) -> Result<Table> {
         let progress = progress::reporter().filter(|_| !io::stdout().is_terminal());
-        self.open_with(paths, Options { access, progress, ..Options::default() })
+        self.open_with(paths, access, progress)
     }
 
-    fn open_with(&self, paths: &[PathBuf], options: Options) -> Result<Table> {
+    fn open_with(
+        &self,
+        paths: &[PathBuf],
+        access: Access,
+        progress: Option<Progress>,
+    ) -> Result<Table> {
         let options = Options {
             delimiter: self.delimiter,
             decimal: self.decimal,
@@ -105,7 +107,8 @@ impl Format {
             sheet: self.sheet.clone(),
             missing: self.missing.clone(),
             date_order: self.date_order,
-            ..options
+            access,
+            progress,
         };
         Ok(Table::open(paths, &options)?)
     }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::Offset;
 
-use super::Extent;
+use super::extent::Extent;
 use super::ticks::{Ticks, round_step};
 
 const DAY: i64 = 86_400_000;

@@ -1,10 +1,12 @@
 //! Axes: what the caller asks for, and the scale and ticks that it becomes.
 
 mod dates;
+mod extent;
 mod scale;
 mod ticks;
 
-pub(crate) use scale::{Extent, Scale};
+pub(crate) use extent::Extent;
+pub(crate) use scale::Scale;
 pub(crate) use ticks::{TICK_SIZE, Ticks};
 
 /// An axis's label and the meaning of its values. A string converts to a plain numeric axis.

@@ -1,41 +1,12 @@
 //! The map from an axis's values to the share of its length.
 
+use super::extent::Extent;
 use super::ticks::{self, Ticks};
 use super::{Axis, Kind, dates};
 use crate::error::{Error, LARGEST};
 
 /// The share of the values' range that is left empty at each end.
 const PADDING: f64 = 0.04;
-
-/// The least and greatest of the finite values seen.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Extent {
-    pub(crate) low: f64,
-    pub(crate) high: f64,
-}
-
-impl Extent {
-    pub(crate) const EMPTY: Self = Self { low: f64::INFINITY, high: f64::NEG_INFINITY };
-
-    pub(crate) fn of(values: impl IntoIterator<Item = f64>) -> Self {
-        let mut extent = Self::EMPTY;
-        values.into_iter().filter(|value| value.is_finite()).for_each(|value| extent.add(value));
-        extent
-    }
-
-    pub(crate) fn add(&mut self, value: f64) {
-        self.low = self.low.min(value);
-        self.high = self.high.max(value);
-    }
-
-    pub(crate) fn span(self) -> f64 {
-        self.high - self.low
-    }
-
-    pub(crate) fn magnitude(self) -> f64 {
-        self.low.abs().max(self.high.abs())
-    }
-}
 
 #[derive(Debug)]
 pub(crate) struct Scale<'a> {

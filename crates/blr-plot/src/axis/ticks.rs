@@ -1,6 +1,6 @@
 //! Round positions along an axis, and their labels.
 
-use super::Extent;
+use super::extent::Extent;
 use crate::number::{self, decimal, exponent};
 use crate::text;
 

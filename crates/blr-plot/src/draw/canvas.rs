@@ -62,9 +62,9 @@ pub(super) fn paint(
         Shape::Rule | Shape::LooseLine | Shape::Line => {
             path.dedup();
             let style = color.stroke_width(size as u32);
-            let steps = points.windows(2);
+            let steps = points.array_windows();
             let length: f64 =
-                steps.map(|ends| (ends[1][0] - ends[0][0]).hypot(ends[1][1] - ends[0][1])).sum();
+                steps.map(|[from, to]| (to[0] - from[0]).hypot(to[1] - from[1])).sum();
             match ink.dash.filter(|_| length < LONGEST_DASHED) {
                 Some(dash) => canvas.draw(&DashedPathElement::new(
                     path,

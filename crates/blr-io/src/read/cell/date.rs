@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, civil};
 
-use super::Meaning;
+use super::meaning::Meaning;
 use crate::read::options::DateOrder;
 
 const SECONDS_IN_A_DAY: i64 = 86_400;

@@ -1,10 +1,12 @@
 //! What the text of one cell can mean.
 
 pub(super) mod date;
+mod meaning;
 pub(super) mod number;
 
 use std::borrow::Cow;
 
+pub(super) use meaning::Meaning;
 use unicode_normalization::UnicodeNormalization;
 
 use super::options::Decimal;
@@ -87,42 +89,4 @@ pub(super) fn answer(cell: &str) -> Option<bool> {
 fn one_of(cell: &str, truths: &[&str], falsehoods: &[&str]) -> Option<bool> {
     let among = |words: &[&str]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
     if among(truths) { Some(true) } else { among(falsehoods).then_some(false) }
-}
-
-/// A value that may depend on a convention with two choices: a decimal mark, or a date order.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Meaning<C> {
-    /// The same under both: `12`, `2020-03-04`.
-    Plain(f64),
-    /// Valid under one only, which it therefore settles: `1,5`, `31/01/2020`.
-    Only(C, f64),
-    /// One value under the named choice, and another under the other: `1,234`, `03/04/2020`.
-    Either(C, f64, f64),
-}
-
-impl<C: Copy + PartialEq> Meaning<C> {
-    /// Joins what a cell means under each of the two choices.
-    fn of((first, one): (C, Option<f64>), (second, other): (C, Option<f64>)) -> Option<Self> {
-        match (one, other) {
-            (Some(one), Some(other)) if one == other => Some(Self::Plain(one)),
-            (Some(one), Some(other)) => Some(Self::Either(first, one, other)),
-            (Some(one), None) => Some(Self::Only(first, one)),
-            (None, other) => Some(Self::Only(second, other?)),
-        }
-    }
-
-    pub(super) fn under(self, convention: C) -> Option<f64> {
-        match self {
-            Self::Plain(value) => Some(value),
-            Self::Only(needed, value) => (needed == convention).then_some(value),
-            Self::Either(named, one, other) => Some(if named == convention { one } else { other }),
-        }
-    }
-
-    pub(super) fn settles(self) -> Option<C> {
-        match self {
-            Self::Only(convention, _) => Some(convention),
-            _ => None,
-        }
-    }
 }

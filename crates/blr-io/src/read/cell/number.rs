@@ -1,6 +1,6 @@
 //! Numbers as text: a quick reader for the usual form, and a full one for all that people write.
 
-use super::Meaning;
+use super::meaning::Meaning;
 use crate::read::options::Decimal;
 
 /// The most digits that always fit in 64 bits.

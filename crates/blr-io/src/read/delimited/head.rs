@@ -3,7 +3,6 @@
 use std::io::{self, Read};
 
 use super::{
-    FEW_ROWS,
     cursor::count_lines,
     layout::{self, Layout, MAX_COLUMNS},
 };
@@ -13,6 +12,9 @@ use crate::read::{
     input::Stream,
     options::Options,
 };
+
+/// The fewest rows that a table is judged by, however long they are.
+pub(super) const FEW_ROWS: usize = 20;
 
 /// The start of a text.
 #[derive(Default)]

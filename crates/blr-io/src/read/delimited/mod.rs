@@ -15,7 +15,12 @@ use std::{
     sync::{Arc, Mutex, PoisonError, atomic::Ordering},
 };
 
-use self::{chunks::Chunks, cursor::Cursor, head::Head, layout::Layout};
+use self::{
+    chunks::Chunks,
+    cursor::Cursor,
+    head::{FEW_ROWS, Head},
+    layout::Layout,
+};
 use super::{
     cell::Missing,
     column::Header,
@@ -28,7 +33,6 @@ use super::{
 
 /// How much text the columns are judged by, if that holds [`FEW_ROWS`].
 const SAMPLE_BYTES: usize = 64 << 10;
-const FEW_ROWS: usize = 20;
 
 /// Where the text comes from.
 pub(super) enum Supply {
