@@ -63,7 +63,7 @@ impl CsvWriter {
 
     /// Writes an empty cell.
     #[inline]
-    pub fn empty(&mut self) -> &mut Self {
+    fn empty(&mut self) -> &mut Self {
         self.bytes.push(b',');
         self
     }

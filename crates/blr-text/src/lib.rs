@@ -7,5 +7,5 @@ mod remedy;
 
 pub use layout::{percent, resolved, significant, trimmed, write_table};
 pub use message::{Draft, Message, Printed};
-pub use phrase::{counted, listed, named, printable, quoted};
+pub use phrase::{at_most, counted, listed, named, printable, quoted};
 pub use remedy::{Remedy, Wording, plain};

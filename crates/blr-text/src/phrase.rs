@@ -5,11 +5,15 @@ pub fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-/// Returns some names for a message, quoted, and cut short if they are many.
+/// Returns some names for a message, in backticks, and cut short if they are many.
 pub fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
-    const MOST: usize = 12;
-    let more = names.len().saturating_sub(MOST);
-    let shown = names.take(MOST).map(named).collect::<Vec<_>>().join(", ");
+    at_most(12, names.map(named))
+}
+
+/// Returns the first `most` of `items` between commas, and how many more there are.
+pub fn at_most(most: usize, items: impl ExactSizeIterator<Item = String>) -> String {
+    let more = items.len().saturating_sub(most);
+    let shown = items.take(most).collect::<Vec<_>>().join(", ");
     if more == 0 { shown } else { format!("{shown} and {more} more") }
 }
 

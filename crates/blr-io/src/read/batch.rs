@@ -115,11 +115,6 @@ impl Batch {
         &self.lines
     }
 
-    /// Returns the name of the source.
-    pub fn source(&self) -> &str {
-        &self.origin.name
-    }
-
     /// Returns the place of `row`, and of `column` in it, for a message.
     pub fn place(&self, row: usize, column: Option<&str>) -> Place {
         self.origin.place(Some(self.lines[row]), column)
@@ -140,22 +135,6 @@ impl Batch {
         match &self.columns[request] {
             Values::Numbers(numbers) => numbers,
             _ => panic!("request {request} was not for numbers"),
-        }
-    }
-
-    /// Returns the categories that answer the request at this index.
-    pub fn categories(&self, request: usize) -> &Categories {
-        match &self.columns[request] {
-            Values::Categories(categories) => categories,
-            _ => panic!("request {request} was not for categories"),
-        }
-    }
-
-    /// Returns the cells that answer the request at this index.
-    pub fn texts(&self, request: usize) -> &Texts {
-        match &self.columns[request] {
-            Values::Texts(texts) => texts,
-            _ => panic!("request {request} was not for text"),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use blr_text::{Message, Remedy, counted, message, quoted};
+use blr_text::{Message, Remedy, at_most, counted, message, quoted};
 
 /// The most levels that a column of categories may have.
 pub const MAX_LEVELS: usize = 2000;
@@ -105,6 +105,7 @@ pub enum Problem {
 impl Problem {
     fn message(&self) -> Message {
         let missing = |cell: &String| Remedy::DeclareMissing(cell.clone());
+        let all = |names: &[String]| at_most(30, names.iter().map(|name| quoted(name)));
         let marks = || message!("{} or {}", Remedy::Decimal(","), Remedy::Decimal("."));
         match self {
             Self::Io(error) => message!("cannot be read: {error}"),
@@ -213,16 +214,6 @@ impl Problem {
                  the formula"
             ),
         }
-    }
-}
-
-/// Returns the names of a table's sheets or columns, cut short if they are many.
-fn all(names: &[String]) -> String {
-    const MOST: usize = 30;
-    let shown = names.iter().take(MOST).map(|name| quoted(name)).collect::<Vec<_>>().join(", ");
-    match names.len().saturating_sub(MOST) {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
     }
 }
 

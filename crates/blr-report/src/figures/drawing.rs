@@ -49,11 +49,6 @@ impl Kind {
             Self::Learning => "learning",
         }
     }
-
-    /// Tells whether the figure cannot be drawn from the model alone.
-    pub fn needs_table(self) -> bool {
-        matches!(self, Self::Residuals | Self::Calibration | Self::Learning)
-    }
 }
 
 impl fmt::Display for Kind {

@@ -19,8 +19,8 @@ pub use drawing::{Drawing, Kind};
 pub use page::{coefficients_html, report};
 
 /// Returns a figure under the formula as its title. [`Kind::Fit`] shows the rows of `table` if
-/// there is one, the kinds that [need a table](Kind::needs_table) read it once, and the others
-/// do not read it.
+/// there is one. Residuals, calibration and learning need it and read it once, and the others do
+/// not read it.
 ///
 /// # Errors
 ///
