@@ -1,15 +1,16 @@
 //! Whether the rows contradict a prior that was given.
 
 use super::Finding;
-use super::verdict::{PRIOR_BUDGET, two_sided};
+use super::p_value::two_sided;
+use super::verdict::PRIOR_ALPHA;
 use crate::linalg::{Algebra, vector};
 use crate::posterior::State;
 
 /// A prior that moves the posterior by fewer standard deviations than this does no harm, however wrong it is.
-const LEAST_PULL: f64 = 0.25;
+const LEAST_DFFITS: f64 = 0.25;
 
-/// Treats the prior as one extra row for each coefficient, and tests each such row against the data and the
-/// others, as any row is tested when it is left out.
+/// Treats the prior as one extra row for each coefficient (Theil and Goldberger's mixed estimation, 1961), and
+/// applies Bonferroni's outlier test to those rows' studentized residuals e/(σ√(1 − h)).
 pub(super) fn find(algebra: &dyn Algebra, state: &State) -> Option<Finding> {
     let (size, (sd, dof)) = (state.weights.len(), state.fit.solution.unit_noise());
     let mut row = vec![0.0; size + 1];
@@ -19,13 +20,13 @@ pub(super) fn find(algebra: &dyn Algebra, state: &State) -> Option<Finding> {
         let residual = (row[size] - vector::dot(&row, &state.weights)).abs() / sd;
         let rest = 1.0 - leverage;
         let distance = residual / rest.sqrt();
-        (rest > 1e-10 && distance * (leverage / rest).sqrt() > LEAST_PULL)
+        (rest > 1e-10 && distance * (leverage / rest).sqrt() > LEAST_DFFITS)
             .then_some((index, distance))
     };
     let gaps = state.prior_leverages(algebra).into_iter().enumerate().filter_map(gap);
     let (coefficient, distance) = gaps.max_by(|a, b| a.1.total_cmp(&b.1))?;
-    // A learned σ has swollen by the row's own miss.
+    // Studentize externally: a learned σ has swollen by the row's own residual.
     let distance = distance / (1.0 - distance * distance / dof).max(1e-12).sqrt();
-    (two_sided(distance, dof) * (size as f64) < PRIOR_BUDGET)
+    (two_sided(distance, dof) * (size as f64) < PRIOR_ALPHA)
         .then_some(Finding::PriorConflict { coefficient, distance })
 }

@@ -2,6 +2,7 @@
 
 mod conflict;
 mod finding;
+mod p_value;
 mod profile;
 mod verdict;
 
@@ -19,12 +20,12 @@ use profile::Profile;
 /// How many rows a finding names at most.
 const NAMED: usize = 5;
 
-/// Errors are cut off at this many standard deviations, so that outliers do not pass for trends.
+/// Residuals are winsorized at this many standard deviations, so that outliers do not pass for trends.
 const CLIP: f64 = 3.0;
 
 /// Gathers, in constant memory, what is needed to tell whether a model's errors are as it assumes.
 ///
-/// Its tests share one budget: rows that follow the model get any finding less than 1 time in 10, however many
+/// Its tests share one family-wise error rate: rows that follow the model get any finding less than 1 time in 10, however many
 /// rows and inputs they have. A row with a count is one piece of evidence, as any other row is.
 #[derive(Clone, Debug)]
 pub struct Diagnosis {
@@ -36,13 +37,13 @@ pub struct Diagnosis {
     order: Profile,
     held_out: bool,
     rows: f64,
-    /// The sums of the errors' first four powers.
+    /// The sums of the first four powers of the residuals' normal scores.
     powers: [f64; 4],
-    /// The last clipped error, and the sum of the products of neighbouring ones.
+    /// The last winsorized residual, and the sum of the products of neighbouring ones.
     previous: f64,
     lagged: f64,
     /// The sum of the curve's shares of the predictive variance, which for a fitted row is about its leverage.
-    curve_shares: f64,
+    leverages: f64,
     worst: Vec<Extreme>,
     most_leverage: Vec<Extreme>,
 }
@@ -50,9 +51,9 @@ pub struct Diagnosis {
 #[derive(Clone, Debug)]
 struct Along {
     profile: Profile,
-    /// The last position, and the sum of the squared moves from row to row.
+    /// The last position, and the sum of its squared successive differences.
     previous: f64,
-    moves: f64,
+    squared_differences: f64,
 }
 
 /// A row that stands out.
@@ -61,7 +62,7 @@ struct Extreme {
     label: u64,
     /// What it is ranked by: its normal score, or its leverage.
     rank: f64,
-    /// How far out it lies: its error in predictive scales, or its farthest input in standard deviations.
+    /// How far out it lies: its studentized residual, or its farthest input in standard deviations.
     distance: f64,
     dof: f64,
 }
@@ -74,7 +75,7 @@ fn keep(list: &mut Vec<Extreme>, row: Extreme) {
     }
 }
 
-/// Returns the standard normal value with about the same tail as `t` has (Wallace's transform).
+/// Returns the standard normal value with about the same tail as `t` has (Wallace, 1959).
 #[inline]
 fn normal_score(t: f64, dof: f64) -> f64 {
     let t = t.clamp(-1e30, 1e30);
@@ -93,7 +94,7 @@ impl Diagnosis {
         let units: Vec<_> =
             rows.means().into_iter().zip(rows.standard_deviations()).map(unit).collect();
         Self {
-            axes: vec![Along { profile: Profile::new(), previous: 0.0, moves: 0.0 }; units.len()],
+            axes: vec![Along { profile: Profile::new(), previous: 0.0, squared_differences: 0.0 }; units.len()],
             units,
             expected_rows: (rows.rows() as f64).max(1.0),
             order: Profile::new(),
@@ -102,7 +103,7 @@ impl Diagnosis {
             powers: [0.0; 4],
             previous: 0.0,
             lagged: 0.0,
-            curve_shares: 0.0,
+            leverages: 0.0,
             worst: Vec::new(),
             most_leverage: Vec::new(),
         }
@@ -195,7 +196,7 @@ impl Diagnosis {
             power *= score;
             *sum += power;
         }
-        self.curve_shares += (prediction.curve.scale / observation.scale).powi(2);
+        self.leverages += (prediction.curve.scale / observation.scale).powi(2);
 
         let error = score.clamp(-CLIP, CLIP);
         self.lagged += error * std::mem::replace(&mut self.previous, error);
@@ -209,7 +210,7 @@ impl Diagnosis {
             let position = standard / (4.0 + standard * standard).sqrt();
             along.profile.add(position, error);
             let moved = position - std::mem::replace(&mut along.previous, position);
-            along.moves += if self.rows > 0.0 { moved * moved } else { 0.0 };
+            along.squared_differences += if self.rows > 0.0 { moved * moved } else { 0.0 };
         }
         self.rows += 1.0;
     }

@@ -1,4 +1,4 @@
-//! The errors in bins along one axis, and the smooth trends in them.
+//! The residuals in bins along one axis, and their regression on orthogonal polynomials.
 
 const BINS: usize = 32;
 
@@ -17,8 +17,8 @@ struct Bin {
 /// What is tested for a trend.
 #[derive(Clone, Copy)]
 pub(super) enum Response {
-    Error,
-    Size,
+    Residual,
+    Absolute,
 }
 
 #[derive(Clone, Debug)]
@@ -30,11 +30,11 @@ pub(super) struct Profile {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Trend {
     /// Its root mean square.
-    pub size: f64,
+    pub rms: f64,
     /// The share of the response's variance that it accounts for.
-    pub share: f64,
-    /// Its size in standard errors.
-    pub statistic: f64,
+    pub r_squared: f64,
+    /// Its absolute coefficient over its standard error.
+    pub t: f64,
 }
 
 impl Profile {
@@ -44,12 +44,12 @@ impl Profile {
 
     /// Adds a row whose `position` is between −1 and 1.
     #[inline]
-    pub(super) fn add(&mut self, position: f64, error: f64) {
+    pub(super) fn add(&mut self, position: f64, residual: f64) {
         // No bin has an edge at zero, where rounding would split rows that sit on the mean.
         let bin = &mut self.bins[((15.5 * position + 15.5) as usize).min(BINS - 1)];
         bin.count += 1.0;
         bin.position += position;
-        for (sums, value) in bin.sums.iter_mut().zip([error, error.abs()]) {
+        for (sums, value) in bin.sums.iter_mut().zip([residual, residual.abs()]) {
             *sums = [sums[0] + value, sums[1] + value * value];
         }
     }
@@ -77,9 +77,10 @@ impl Profile {
     }
 
     /// Returns the trends of degree 1, 2 and so on. Those that the bins cannot tell from lower ones are zero.
+    /// The polynomials come from the Stieltjes procedure: each is the last times x, orthogonalised.
     ///
-    /// A standard error is the larger of the classical one and the sandwich. The sandwich keeps uneven noise,
-    /// or one far row, from passing for a trend; the classical one steadies it when rows are few.
+    /// A standard error is the larger of the classical one and the sandwich (White, 1980). The sandwich keeps
+    /// uneven noise, or one far row, from passing for a trend; the classical one steadies it on few rows.
     pub(super) fn trends(&self, response: Response) -> [Trend; DEGREES] {
         let bins: Vec<&Bin> = self.filled().collect();
         let count: f64 = bins.iter().map(|bin| bin.count).sum();
@@ -108,17 +109,17 @@ impl Profile {
                 score += value * sum;
                 sandwich += value * value * (squares - mean * (2.0 * sum - bin.count * mean));
             }
-            let share = (score * score / (count * variance)).min(1.0);
-            left -= share;
+            let r_squared = (score * score / (count * variance)).min(1.0);
+            left -= r_squared;
             let spare = (count / (count - degree as f64 - 2.0).max(1e-9)) * left.max(1e-3);
-            let statistic = score.abs() / (variance.max(sandwich) * spare).sqrt();
-            *trend = Trend { size: score.abs() / count.sqrt(), share, statistic };
+            let t = score.abs() / (variance.max(sandwich) * spare).sqrt();
+            *trend = Trend { rms: score.abs() / count.sqrt(), r_squared, t };
             polynomials.push(next);
         }
         trends
     }
 
-    /// Returns the mean size of the errors in each fifth of the rows, along the axis.
+    /// Returns the mean absolute residual in each fifth of the rows, along the axis.
     pub(super) fn fifths(&self) -> [f64; 5] {
         let fifth = self.filled().map(|bin| bin.count).sum::<f64>() / 5.0;
         let (mut sizes, mut start) = ([0.0; 5], 0.0);
@@ -126,7 +127,7 @@ impl Profile {
             for (index, size) in sizes.iter_mut().enumerate() {
                 let (from, to) = (index as f64 * fifth, (index + 1) as f64 * fifth);
                 let overlap = (to.min(start + bin.count) - from.max(start)).max(0.0);
-                *size += overlap * bin.sums[Response::Size as usize][0] / (bin.count * fifth);
+                *size += overlap * bin.sums[Response::Absolute as usize][0] / (bin.count * fifth);
             }
             start += bin.count;
         }
