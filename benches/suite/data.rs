@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use blr::{AnyBackend, MatRef, Matrix, Prior, Rows, Weights};
+use blr::{Backend, MatRef, Matrix, Prior, Rows, Weights};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -48,23 +48,23 @@ impl Problem {
     }
 
     /// Summarises `features`, which stand in for this problem's, with its targets.
-    pub(crate) fn summary(
+    pub(crate) fn summary<B: Backend>(
         &self,
-        on: AnyBackend,
+        on: B,
         features: &impl Rows,
         weights: Weights<'_>,
-    ) -> blr::generic::Summary<AnyBackend> {
+    ) -> blr::generic::Summary<B> {
         let mut summary = blr::Summary::new(features.shape().expect("a matrix").1).with_backend(on);
         summary.add_weighted_rows(features, &self.targets, weights).expect("the rows are sound");
         summary
     }
 
     /// Fits them under the default prior.
-    pub(crate) fn fit(
+    pub(crate) fn fit<B: Backend>(
         &self,
-        on: AnyBackend,
+        on: B,
         features: &impl Rows,
-    ) -> blr::generic::Posterior<AnyBackend> {
+    ) -> blr::generic::Posterior<B> {
         Prior::auto().posterior(&self.summary(on, features, Weights::NONE)).expect("there are rows")
     }
 }

@@ -6,6 +6,8 @@ mod backends;
 mod basis;
 mod data;
 mod fit;
+mod kernels;
+mod library;
 mod noise;
 mod operations;
 mod posterior;
@@ -23,6 +25,7 @@ fn main() {
         .measurement_time(Duration::from_secs(1))
         .configure_from_args();
     operations::run(&mut criterion);
+    kernels::run(&mut criterion);
     fit::run(&mut criterion);
     basis::run(&mut criterion);
     posterior::run(&mut criterion);

@@ -6,5 +6,9 @@ use crate::process::{Result, Run, cargo};
 /// Passes its arguments on to criterion: a filter is a regular expression on the benchmarks' names.
 pub(crate) fn run(arguments: &[String]) -> Result {
     openblas::ensure()?;
-    cargo("bench --package blr-benches --bench suite --").args(arguments).run()
+    // The benchmarks also call ndarray-linalg directly, where OpenBLAS's threads would compete with the core's.
+    cargo("bench --package blr-benches --bench suite --")
+        .args(arguments)
+        .env("OPENBLAS_NUM_THREADS", "1")
+        .run()
 }

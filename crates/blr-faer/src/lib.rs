@@ -4,8 +4,7 @@ mod convert;
 mod narrow;
 
 use blr_core::linalg::{
-    Backend, Bidiagonal, Cholesky, MatMut, MatRef, NotPositive, Order, Product, Qr, Solve,
-    Triangle, Upcoming,
+    Backend, Bidiagonal, Cholesky, MatMut, MatRef, NotPositive, Order, Product, Qr, Solve, Triangle,
 };
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor as llt;
@@ -55,12 +54,8 @@ impl Product for Faer {
         matmul::matmul(write(out), Accum::Add, read(left), read(right), scale, Par::Seq);
     }
 
-    fn gram(&self, out: MatMut<'_>, rows: MatRef<'_>) {
-        self.gram_and_fetch(out, rows, &mut Upcoming::default());
-    }
-
-    fn gram_and_fetch(&self, mut out: MatMut<'_>, rows: MatRef<'_>, upcoming: &mut Upcoming) {
-        let done = narrow::gram(out.reborrow(), rows, upcoming);
+    fn gram(&self, mut out: MatMut<'_>, rows: MatRef<'_>) {
+        let done = narrow::gram(out.reborrow(), rows);
         if done < rows.rows() {
             let rest = read(rows.part(done..rows.rows(), 0..rows.columns()));
             let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
@@ -107,18 +102,6 @@ impl Solve for Faer {
                 write(rows).transpose_mut(),
                 Par::Seq,
             );
-        }
-        if size > narrow::WIDEST_SOLVE {
-            let middle = (size / 2).next_multiple_of(8);
-            let (mut left, mut right) = rows.split_columns(middle);
-            self.solve_right(left.reborrow(), triangle.part(0..middle, 0..middle), half);
-            self.matmul(
-                right.reborrow(),
-                -1.0,
-                left.view(),
-                triangle.part(0..middle, middle..size),
-            );
-            return self.solve_right(right, triangle.part(middle..size, middle..size), half);
         }
         let done = narrow::solve_upper(rows.reborrow(), triangle);
         if done < rows.rows() {

@@ -4,27 +4,26 @@
 //! of columns wide never pays back. Each function here takes as many rows as fill its tiles, and
 //! returns how many that was.
 
-use blr_core::linalg::{MatMut, MatRef, Order, Upcoming};
-use pulp::{Arch, Simd, WithSimd};
+use blr_core::linalg::{MatMut, MatRef, Order, instructions};
+use pulp::{Simd, WithSimd};
 
 /// This many columns of a block stay in the second-level cache while all the others pass them.
 const BAND: usize = 60;
 
-/// Past this width the triangle leaves the first-level cache, and the solve is split.
-pub(crate) const WIDEST_SOLVE: usize = 128;
+/// Past this width faer's repacking pays, and its own kernels are about as fast.
+const WIDEST: usize = 256;
 
 /// Adds the Gram product of some leading rows to the lower triangle of `out`.
-pub(crate) fn gram(out: MatMut<'_>, rows: MatRef<'_>, upcoming: &mut Upcoming) -> usize {
-    if rows.order() == Order::RowMajor {
+pub(crate) fn gram(out: MatMut<'_>, rows: MatRef<'_>) -> usize {
+    if rows.order() == Order::RowMajor || rows.columns() > WIDEST {
         return 0;
     }
-    Arch::new().dispatch(Gram { out, rows, upcoming })
+    instructions().dispatch(Gram { out, rows })
 }
 
 struct Gram<'a> {
     out: MatMut<'a>,
     rows: MatRef<'a>,
-    upcoming: &'a mut Upcoming,
 }
 
 impl WithSimd for Gram<'_> {
@@ -34,13 +33,10 @@ impl WithSimd for Gram<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) -> usize {
         let (size, length) = (self.rows.columns(), self.rows.rows() / S::F64_LANES);
-        let tiles: usize = (0..size).step_by(4).map(|j| (size - j).div_ceil(3)).sum();
-        let share = self.upcoming.lines().div_ceil(tiles.max(1));
         for top in (0..size).step_by(BAND) {
             let end = (top + BAND).min(size);
             for j in (0..end).step_by(4) {
                 for i in (top.max(j)..end).step_by(3) {
-                    self.upcoming.fetch(share);
                     match end - i {
                         1 => self.tile::<S, 1>(simd, i, j, length),
                         2 => self.tile::<S, 2>(simd, i, j, length),
@@ -84,10 +80,13 @@ impl Gram<'_> {
 
 /// Divides some leading rows by the upper triangle, from the right.
 pub(crate) fn solve_upper(rows: MatMut<'_>, triangle: MatRef<'_>) -> usize {
-    if triangle.order() == Order::ColumnMajor || triangle.rows() == 0 || rows.rows() == 0 {
+    if triangle.order() == Order::ColumnMajor
+        || !(1..=WIDEST).contains(&triangle.rows())
+        || rows.rows() == 0
+    {
         return 0;
     }
-    Arch::new().dispatch(SolveUpper { rows, triangle })
+    instructions().dispatch(SolveUpper { rows, triangle })
 }
 
 struct SolveUpper<'a> {
@@ -121,7 +120,7 @@ impl SolveUpper<'_> {
     /// spare, without which the compiler keeps a sum in memory.
     #[inline(always)]
     fn panel<S: Simd, const WIDTH: usize>(&mut self, simd: S, first: usize, height: usize) {
-        let mut multiples = [[0.0; WIDTH]; WIDEST_SOLVE];
+        let mut multiples = [[0.0; WIDTH]; WIDEST];
         for (i, multiples) in multiples.iter_mut().enumerate().take(first + WIDTH) {
             for (k, multiple) in multiples.iter_mut().enumerate().skip(i.saturating_sub(first)) {
                 let entry = self.triangle.get(i, first + k);

@@ -1,46 +1,42 @@
 //! The Cholesky factorisation.
 
-use blr_core::linalg::{Cholesky, MatMut, NotPositive, Solve, Triangle};
+use blr_core::linalg::{Cholesky, MatMut, MatRef, NotPositive, Solve, Triangle};
 
 use crate::Nalgebra;
 use crate::product::add_gram;
-use crate::view::{middle, write};
+use crate::view::{stored, write};
 
-/// Up to this size a split leaves products too small to pay.
-const LARGEST_UNBLOCKED: usize = 32;
+/// Up to this size, blocking gains a fit too little, and nalgebra factors the whole matrix.
+const LARGEST_WHOLE: usize = 256;
+
+/// Beyond it, nalgebra factors diagonal blocks of this size (LAPACK's right-looking order).
+const BLOCK: usize = 64;
 
 impl Cholesky for Nalgebra {
     fn cholesky(&self, mut matrix: MatMut<'_>) -> Result<(), NotPositive> {
         let size = matrix.rows();
-        if size <= LARGEST_UNBLOCKED {
-            return unblocked(matrix);
+        let step = if size <= LARGEST_WHOLE { LARGEST_WHOLE } else { BLOCK };
+        for first in (0..size).step_by(step) {
+            let (left, width) = (size - first, step.min(size - first));
+            let mut rest = matrix.part(first..size, first..size);
+            let (mut panel, mut later) = rest.split_columns(width);
+            // nalgebra does not tell which pivot failed, but it will put a mark in its place.
+            let corner = stored(panel.view().part(0..width, 0..width)).into_owned();
+            let root = nalgebra::Cholesky::new_with_substitute(corner, f64::INFINITY)
+                .expect("the substitute has a root")
+                .unpack_dirty();
+            if let Some(pivot) = root.diagonal().iter().position(|pivot| !pivot.is_finite()) {
+                return Err(NotPositive { pivot: first + pivot });
+            }
+            write(panel.part(0..width, 0..width)).copy_from(&root);
+            if width == left {
+                break;
+            }
+            let upper = MatRef::row_major(root.as_slice(), width, width).expect("it is square");
+            let mut below = panel.part(width..left, 0..width);
+            self.solve_right(below.reborrow(), upper, Triangle::Upper);
+            add_gram(later.part(width..left, 0..left - width), -1.0, below.view().transpose());
         }
-        let middle = middle(size);
-        let (mut left, mut right) = matrix.split_columns(middle);
-        self.cholesky(left.part(0..middle, 0..middle))?;
-        // The corner shares its columns with the rows below it, so both cannot be borrowed at once.
-        let corner = left.view().part(0..middle, 0..middle).to_matrix();
-        let mut below = left.part(middle..size, 0..middle);
-        self.solve_right(below.reborrow(), corner.view().transpose(), Triangle::Upper);
-        let mut rest = right.part(middle..size, 0..size - middle);
-        add_gram(rest.reborrow(), -1.0, below.view().transpose());
-        self.cholesky(rest).map_err(|error| NotPositive { pivot: middle + error.pivot })
+        Ok(())
     }
-}
-
-/// nalgebra's own `cholesky` neither works in place nor tells which pivot failed.
-fn unblocked(mut matrix: MatMut<'_>) -> Result<(), NotPositive> {
-    let size = matrix.rows();
-    for j in 0..size {
-        let mut lower = write(matrix.part(j..size, 0..j + 1));
-        let (earlier, mut column) = lower.columns_range_pair_mut(..j, j);
-        column.gemv(-1.0, &earlier, &earlier.row(0).transpose(), 1.0);
-        let square = column[0];
-        if !(square > 0.0 && square.is_finite()) {
-            return Err(NotPositive { pivot: j });
-        }
-        column /= square.sqrt();
-        column[0] = square.sqrt();
-    }
-    Ok(())
 }

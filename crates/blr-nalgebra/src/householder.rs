@@ -9,9 +9,16 @@ use crate::view::{stored, write};
 /// The number of reflections that are applied together, as matrix products.
 const PANEL: usize = 16;
 
+/// Up to this many columns, nalgebra's own QR is as fast.
+const WIDEST_WHOLE: usize = 48;
+
 impl Qr for Nalgebra {
     fn qr(&self, mut matrix: MatMut<'_>) {
         let (rows, columns) = (matrix.rows(), matrix.columns());
+        if columns <= WIDEST_WHOLE && rows.min(columns) > 0 {
+            let factor = stored(matrix.view()).into_owned().qr().unpack_r();
+            return write(matrix.part(0..factor.nrows(), 0..columns)).copy_from(&factor);
+        }
         for first in (0..rows.min(columns)).step_by(PANEL) {
             let mut rest = matrix.part(first..rows, first..columns);
             let (panel, later) = rest.split_columns(PANEL.min(rows.min(columns) - first));
@@ -59,7 +66,7 @@ fn into_axis(vector: &mut DVectorViewMut<'_, f64>) -> (f64, f64) {
     (pivot * scale, (pivot - head) / pivot)
 }
 
-/// Applies the reflections in order. Their product is I − V·S⁻¹·Vᵀ, where S is the upper triangle of
+/// Applies the reflections in order, in compact WY form (Puglisi, 1992). Their product is I − V·S⁻¹·Vᵀ, where S is the upper triangle of
 /// VᵀV with 1/τ on its diagonal, so `matrix` loses V·(`matrix`ᵀ·V·S⁻¹)ᵀ.
 fn reflect_together(matrix: MatMut<'_>, axes: &Matrix, strengths: &[f64]) {
     let (axes, count) = (axes.view(), strengths.len());

@@ -1,7 +1,7 @@
 //! The linear-algebra traits of blr on [nalgebra], and nalgebra's matrices as input.
 //!
-//! nalgebra blocks only its general product, so the Gram product, the solve and the factorisations
-//! here split their work until nearly all of it is such products.
+//! nalgebra blocks only its general product, so on many columns the Gram product, the solve and the
+//! factorisations here split their work until nearly all of it is such products.
 
 mod cholesky;
 mod convert;

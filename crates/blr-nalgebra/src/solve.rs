@@ -1,6 +1,6 @@
 //! Triangular solves.
 
-use blr_core::linalg::{MatMut, MatRef, Product, Solve, Triangle};
+use blr_core::linalg::{MatMut, MatRef, Product, Solve, Triangle, instructions};
 use nalgebra::SVector;
 
 use crate::Nalgebra;
@@ -36,7 +36,7 @@ fn substitute(mut rows: MatMut<'_>, triangle: MatRef<'_>, half: Triangle) {
         multiples.extend((0..step).map(|earlier| triangle.get(column(earlier), column(step))));
         multiples.push(1.0 / triangle.get(column(step), column(step)));
     }
-    pulp::Arch::new().dispatch(
+    instructions().dispatch(
         #[inline(always)]
         || {
             let done = tiles::<24>(&mut rows, 0, &multiples, column);

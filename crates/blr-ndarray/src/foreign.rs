@@ -1,10 +1,11 @@
-//! The BLAS and LAPACK routines that ndarray-linalg lacks, or offers only on a contiguous copy.
+//! The BLAS and LAPACK routines that ndarray-linalg lacks: a symmetric product, a solve from the right and
+//! the bidiagonal form.
 //!
 //! Each call rests on what the core's views promise: the memory reaches the last entry, the stride is
 //! at least 1 and at least a lane's length, and a view for writing overlaps no other.
 #![allow(unsafe_code)]
 
-use std::ffi::{c_char, c_int};
+use std::ffi::c_int;
 
 use blr_core::linalg::{MatMut, MatRef, Order, Triangle};
 use cblas_sys::CBLAS_DIAG::CblasNonUnit;
@@ -77,42 +78,6 @@ pub(crate) fn trsm(rows: MatMut<'_>, triangle: MatRef<'_>, half: Triangle) {
             stride,
         );
     }
-}
-
-/// Replaces the lower triangle by its Cholesky factor, and returns the pivot that failed, if one did.
-pub(crate) fn potrf(matrix: MatMut<'_>) -> Option<usize> {
-    assert_eq!(matrix.rows(), matrix.columns());
-    let ((size, _, stride, matrix), mut status) = (parts(matrix), 0);
-    // SAFETY: the matrix is square, and the pointer comes with its view's stride.
-    unsafe { lapack_sys::dpotrf_(&(b'L' as c_char), &size, matrix, &stride, &mut status) };
-    failed_pivot(status)
-}
-
-/// LAPACK counts pivots from 1, and 0 is success.
-pub(crate) fn failed_pivot(status: c_int) -> Option<usize> {
-    usize::try_from(status - 1).ok()
-}
-
-/// Replaces the upper triangle by the R of a QR, without forming Q.
-pub(crate) fn geqrf(matrix: MatMut<'_>) {
-    let mut strengths = vec![0.0; matrix.rows().min(matrix.columns())];
-    let mut work = vec![0.0; WORK_PER_LANE * matrix.columns().max(1)];
-    let ((rows, columns, stride, matrix), mut status) = (parts(matrix), 0);
-    // SAFETY: the shape and stride are the view's, there is a strength for each reflection, and the
-    // working space is given with its length.
-    unsafe {
-        lapack_sys::dgeqrf_(
-            &rows,
-            &columns,
-            matrix,
-            &stride,
-            strengths.as_mut_ptr(),
-            work.as_mut_ptr(),
-            &int(work.len()),
-            &mut status,
-        );
-    }
-    assert_eq!(status, 0, "only an invalid argument fails");
 }
 
 /// Replaces the diagonal and superdiagonal of a square matrix by its bidiagonal form.

@@ -24,9 +24,9 @@ use blr_core::linalg::{
 };
 use lax::error::Error::LapackComputationalFailure;
 use ndarray::linalg::general_mat_mul;
-use ndarray::{ArrayView2, ArrayViewMut2, ShapeBuilder};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, ShapeBuilder};
 use ndarray_linalg::error::LinalgError;
-use ndarray_linalg::{CholeskyInplace, UPLO};
+use ndarray_linalg::{AllocatedArray, CholeskyInplace, Lapack, UPLO};
 
 pub use convert::to_ndarray;
 pub use ndarray;
@@ -73,28 +73,33 @@ impl Product for Ndarray {
     }
 }
 
+/// Runs `work` on a copy, since ndarray-linalg takes no matrix with gaps between its columns.
+fn packed<T: Default>(matrix: MatMut<'_>, work: impl FnOnce(&mut Array2<f64>) -> T) -> T {
+    if matrix.rows().min(matrix.columns()) == 0 {
+        return T::default();
+    }
+    let mut matrix = write(matrix);
+    let mut copy = Array2::zeros(matrix.dim().f());
+    copy.assign(&matrix);
+    let result = on_this_thread(|| work(&mut copy));
+    matrix.assign(&copy);
+    result
+}
+
 impl Cholesky for Ndarray {
     fn cholesky(&self, mut matrix: MatMut<'_>) -> Result<(), NotPositive> {
-        let stopped = on_this_thread(|| factor(matrix.reborrow()));
+        let stopped = packed(matrix.reborrow(), |copy| match copy.cholesky_inplace(UPLO::Lower) {
+            Ok(_) => None,
+            // LAPACK counts pivots from 1.
+            Err(LinalgError::Lapack(LapackComputationalFailure { return_code })) => {
+                usize::try_from(return_code - 1).ok()
+            }
+            Err(error) => unreachable!("a square, contiguous matrix was refused: {error}"),
+        });
         // OpenBLAS runs on past a pivot that is NaN or infinite.
         let spoiled = (0..stopped.unwrap_or(matrix.rows()))
             .find(|&pivot| !matrix.view().get(pivot, pivot).is_finite());
         spoiled.or(stopped).map_or(Ok(()), |pivot| Err(NotPositive { pivot }))
-    }
-}
-
-/// Runs LAPACK's Cholesky factorisation, and returns the pivot at which it stopped, if it did.
-fn factor(matrix: MatMut<'_>) -> Option<usize> {
-    // ndarray-linalg takes no matrix with gaps between its columns.
-    if matrix.stride() != matrix.rows() {
-        return foreign::potrf(matrix);
-    }
-    match write(matrix).cholesky_inplace(UPLO::Lower) {
-        Ok(_) => None,
-        Err(LinalgError::Lapack(LapackComputationalFailure { return_code })) => {
-            foreign::failed_pivot(return_code)
-        }
-        Err(error) => unreachable!("a square, contiguous matrix was refused: {error}"),
     }
 }
 
@@ -106,7 +111,12 @@ impl Solve for Ndarray {
 
 impl Qr for Ndarray {
     fn qr(&self, matrix: MatMut<'_>) {
-        on_this_thread(|| foreign::geqrf(matrix));
+        // The library's `qr` would also form Q.
+        packed(matrix, |copy| {
+            let (layout, values) = (copy.layout(), copy.as_slice_memory_order_mut());
+            f64::householder(layout.expect("it is packed"), values.expect("it is packed"))
+                .expect("only an invalid argument fails");
+        });
     }
 }
 

@@ -2,7 +2,7 @@
 
 use blr_core::linalg::{
     Algebra, Backend, Bidiagonal, Cholesky, MatMut, MatRef, NotPositive, Product, Qr, Solve,
-    Triangle, Upcoming,
+    Triangle,
 };
 #[cfg(feature = "faer")]
 pub use blr_faer::{Faer, faer, to_faer};
@@ -80,10 +80,6 @@ impl Product for AnyBackend {
 
     fn gram(&self, out: MatMut<'_>, rows: MatRef<'_>) {
         self.resolve().0.gram(out, rows);
-    }
-
-    fn gram_and_fetch(&self, out: MatMut<'_>, rows: MatRef<'_>, upcoming: &mut Upcoming) {
-        self.resolve().0.gram_and_fetch(out, rows, upcoming);
     }
 }
 

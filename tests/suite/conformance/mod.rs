@@ -3,6 +3,7 @@
 mod bidiagonal;
 mod cholesky;
 mod input;
+mod instructions;
 mod operand;
 mod product;
 mod qr;
@@ -12,9 +13,9 @@ mod solve;
 
 /// Widths of nothing, of a few columns, and on both sides of each point at which a backend changes
 /// its kernel or splits its work.
-const WIDTHS: [usize; 27] = [
-    0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 15, 16, 17, 31, 32, 33, 47, 49, 63, 64, 65, 127, 128, 129, 160,
-    161, 263,
+const WIDTHS: [usize; 30] = [
+    0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 15, 16, 17, 31, 32, 33, 47, 48, 49, 63, 64, 65, 127, 128, 129,
+    160, 161, 256, 257, 263,
 ];
 
 /// Heights on both sides of the vector widths and tiles, and those of the core's blocks.

@@ -31,7 +31,7 @@ fn matmul_adds_a_scaled_product(algebra: &dyn Algebra) {
     }
 }
 
-fn gram_adds_to_the_lower_triangle(algebra: &dyn Algebra) {
+pub(super) fn gram_adds_to_the_lower_triangle(algebra: &dyn Algebra) {
     for (height, width) in block_shapes() {
         let (rows, start) =
             (random(height, width, 1), keep(&random(width, width, 2), Lower, f64::NAN));

@@ -15,8 +15,18 @@ on_every_backend!(
     resolves_a_pivot_that_the_gram_product_loses,
 );
 
-const SHAPES: [(usize, usize); 9] =
-    [(1, 4), (3, 3), (4, 6), (9, 5), (12, 40), (50, 19), (70, 70), (240, 67), (200, 140)];
+const SHAPES: [(usize, usize); 10] = [
+    (1, 4),
+    (3, 3),
+    (4, 6),
+    (9, 5),
+    (12, 40),
+    (50, 19),
+    (70, 70),
+    (240, 48),
+    (240, 67),
+    (200, 140),
+];
 
 /// Checks RᵀR = AᵀA, entry by entry on the scale of the two columns.
 #[track_caller]

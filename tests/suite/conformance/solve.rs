@@ -13,7 +13,7 @@ on_every_backend!(
     a_zero_or_nan_pivot_gives_a_column_that_is_not_finite,
 );
 
-fn undoes_a_product_and_reads_only_its_half(algebra: &dyn Algebra) {
+pub(super) fn undoes_a_product_and_reads_only_its_half(algebra: &dyn Algebra) {
     for (height, width) in block_shapes() {
         for half in [Upper, Lower] {
             let (expected, triangle) = (random(height, width, 1), triangle(width, half));

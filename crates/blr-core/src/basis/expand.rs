@@ -110,7 +110,6 @@ impl Basis {
             first: block.first,
             origin: &vec![0.0; inputs],
             out: values.reborrow(),
-            upcoming: None,
         });
         self.evaluate(values.view(), block.out.reborrow());
         vectorized(|| {

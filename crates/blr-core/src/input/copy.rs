@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
-use crate::linalg::vector::vectorized;
-use crate::linalg::{LINE, MatMut, prefetch};
+use crate::linalg::MatMut;
+use crate::linalg::vector::{LINE, prefetch, vectorized};
+
+/// How many columns ahead memory is asked for. At one it comes too late, and eight gain nothing more.
+const AHEAD: usize = 4;
 
 /// Copies `rows` of some contiguous columns.
 pub(super) fn columns<'s>(
@@ -19,13 +22,11 @@ pub(super) fn columns<'s>(
                 let (lines, rest) = out.column(j).as_chunks_mut::<LINE>();
                 let (values, last_values) = column(j)[rows.clone()].as_chunks::<LINE>();
                 // After the last column comes the next block's first.
-                let next = if j + 1 < origin.len() {
-                    &column(j + 1)[rows.start..]
-                } else {
-                    &column(0)[rows.end..]
-                };
+                let (later, width) = (j + AHEAD, origin.len());
+                let (next, start) =
+                    (column(later % width), rows.start + later / width * rows.len());
                 for (line, (out, values)) in lines.iter_mut().zip(values).enumerate() {
-                    prefetch(next.as_ptr().wrapping_add(line * LINE));
+                    prefetch(next, start + line * LINE);
                     *out = values.map(|value| value - shift);
                 }
                 rest.iter_mut().zip(last_values).for_each(|(out, value)| *out = value - shift);
@@ -53,10 +54,9 @@ pub(super) fn rows<'s>(row: impl Fn(usize) -> &'s [f64], origin: &[f64], out: Ma
 mod x86 {
     use std::arch::x86_64::__m256d;
 
-    use pulp::cast;
-    use pulp::x86::V3;
+    use pulp::{Arch, cast};
 
-    use super::{LINE, prefetch};
+    use crate::linalg::vector::{LINE, instructions, prefetch};
 
     /// Transposes in registers, four columns of a cache line's worth of rows at a time, which the compiler
     /// does not find by itself. Returns the number of rows done.
@@ -69,8 +69,12 @@ mod x86 {
         stride: usize,
     ) -> usize {
         let width = origin.len();
-        let Some(simd) = V3::try_new().filter(|_| width >= 4) else { return 0 };
-        let (avx, whole, ahead) = (simd.avx, height - height % LINE, width.max(64) * LINE);
+        let simd = match instructions() {
+            Arch::V3(simd) if width >= 4 => simd,
+            Arch::V4(simd) if width >= 4 => *simd,
+            _ => return 0,
+        };
+        let (avx, whole, ahead) = (simd.avx, height - height % LINE, 2 * width.max(64) * LINE);
         simd.vectorize(
             #[inline(always)]
             || {
@@ -79,9 +83,7 @@ mod x86 {
                     (0..LINE).for_each(|k| lines[k] = &row(top + k)[..width]);
                     // The last tile overlaps the one before it.
                     for left in (0..width).step_by(4).map(|left| left.min(width - 4)) {
-                        (0..4).for_each(|k| {
-                            prefetch(lines[0].as_ptr().wrapping_add(ahead + (left + k) * LINE))
-                        });
+                        (0..4).for_each(|k| prefetch(lines[0], ahead + (left + k) * LINE));
                         let shift = load(origin, left);
                         let mut halves = [[shift; 2]; 4];
                         for half in 0..2 {
@@ -103,12 +105,8 @@ mod x86 {
                             halves[3][half] = avx._mm256_permute2f128_pd::<0x31>(odd[0], odd[1]);
                         }
                         for (k, halves) in halves.into_iter().enumerate() {
-                            out[(left + k) * stride + top..][..LINE].copy_from_slice(&cast::<
-                                _,
-                                [f64; LINE],
-                            >(
-                                halves
-                            ));
+                            let line: [f64; LINE] = cast(halves);
+                            out[(left + k) * stride + top..][..LINE].copy_from_slice(&line);
                         }
                     }
                 }

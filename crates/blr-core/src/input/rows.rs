@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Terms, copy};
 use crate::error::{Result, expect_length};
-use crate::linalg::{MatMut, MatRef, Matrix, Order, Upcoming};
+use crate::linalg::{MatMut, MatRef, Matrix, Order};
 
 /// Marks the implementations of [`Rows`] and [`Values`](super::Values) that belong to no library.
 #[derive(Clone, Copy, Debug)]
@@ -37,8 +37,6 @@ pub struct Block<'a> {
     /// Subtracted from each row on the way in, which saves a pass over the block.
     pub(crate) origin: &'a [f64],
     pub(crate) out: MatMut<'a>,
-    /// Where to note the memory of as many rows again, if they are to follow.
-    pub(crate) upcoming: Option<&'a mut Upcoming>,
 }
 
 impl Block<'_> {
@@ -53,10 +51,6 @@ impl Block<'_> {
             Order::ColumnMajor => self.copy_columns(&|column| matrix.lane(column)),
             Order::RowMajor => {
                 let (values, stride) = (matrix.values(), matrix.stride());
-                let rows = self.rows();
-                if let Some(upcoming) = self.upcoming.filter(|_| stride < 2 * matrix.columns()) {
-                    upcoming.add(values, rows.end * stride, rows.len() * stride);
-                }
                 let row =
                     |index: usize| values.get((self.first + index) * stride..).unwrap_or_default();
                 copy::rows(row, self.origin, self.out);
@@ -66,11 +60,7 @@ impl Block<'_> {
 
     /// Copies from contiguous columns.
     pub fn copy_columns<'s>(self, column: &dyn Fn(usize) -> &'s [f64]) {
-        let rows = self.rows();
-        if let Some(upcoming) = self.upcoming {
-            (0..self.origin.len()).for_each(|j| upcoming.add(column(j), rows.end, rows.len()));
-        }
-        copy::columns(column, rows, self.origin, self.out);
+        copy::columns(column, self.rows(), self.origin, self.out);
     }
 
     /// Copies from contiguous rows.

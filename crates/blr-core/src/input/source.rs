@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Block, Rows, Terms};
 use crate::error::{Column, Error, Result, expect_length, in_range};
-use crate::linalg::{MatMut, Scratch, Upcoming};
+use crate::linalg::{MatMut, Scratch};
 
 /// Returns how many rows of this width are worked on at a time: few enough to stay in cache, and
 /// enough to pay for each pass over a p × p matrix. It is a multiple of two of the widest vectors.
@@ -57,24 +57,8 @@ impl<'a> Source<'a> {
     }
 
     /// Fills `out` with the rows from `first` on, less `origin`.
-    pub(crate) fn write(&self, first: usize, origin: &[f64], out: MatMut<'_>) {
-        self.write_and_note(first, origin, out, None);
-    }
-
-    /// As [`Source::write`], and notes where the rows after these lie.
-    pub(crate) fn write_and_note(
-        &self,
-        first: usize,
-        origin: &[f64],
-        mut out: MatMut<'_>,
-        upcoming: Option<&mut Upcoming>,
-    ) {
-        (self.write)(Block {
-            first,
-            origin: &origin[..self.columns],
-            out: out.reborrow(),
-            upcoming,
-        });
+    pub(crate) fn write(&self, first: usize, origin: &[f64], mut out: MatMut<'_>) {
+        (self.write)(Block { first, origin: &origin[..self.columns], out: out.reborrow() });
     }
 
     /// Calls `visit(index, features)` for each of `rows`, in order.

@@ -6,7 +6,7 @@
 
 use std::fmt::Debug;
 
-use super::{MatMut, MatRef, Upcoming};
+use super::{MatMut, MatRef};
 
 /// Matrix products.
 pub trait Product {
@@ -16,12 +16,6 @@ pub trait Product {
     /// Adds `rowsᵀ · rows` to the lower triangle of `out`. The strict upper triangle is left
     /// unspecified.
     fn gram(&self, out: MatMut<'_>, rows: MatRef<'_>);
-
-    /// As [`Product::gram`]. A backend with a kernel of its own may fetch `upcoming` little by little as it
-    /// works, which hides the time that the next rows take to come from memory.
-    fn gram_and_fetch(&self, out: MatMut<'_>, rows: MatRef<'_>, _upcoming: &mut Upcoming) {
-        self.gram(out, rows);
-    }
 }
 
 /// A Cholesky factorisation met a pivot that is not a positive number.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::givens::{Elimination, GROUP, PADDING, PANEL, Rotated, Rotation};
 use super::matrix::{Aligned, aligned_zeros};
-use super::vector::{self, vectorized};
+use super::vector::{self, instructions, vectorized};
 use super::{Algebra, MatMut, MatRef, NotPositive, Order};
 use crate::error::{Error, Result};
 
@@ -128,7 +128,7 @@ impl Factor {
     fn rotate_incoming(&mut self, fade: f64, sign: f64) -> Rotated {
         let (size, stride) = (self.size, self.stride);
         let (factor, incoming) = self.values.split_at_mut(size.next_multiple_of(PANEL) * stride);
-        pulp::Arch::new().dispatch(Rotation::<1> { factor, incoming, size, stride, fade, sign })
+        instructions().dispatch(Rotation::<1> { factor, incoming, size, stride, fade, sign })
     }
 
     /// For a row z of all but the last column, which `write` fills in, returns ‖R⁻ᵀz‖² and the last
@@ -152,7 +152,7 @@ impl Factor {
     #[inline]
     fn eliminate(elimination: Elimination<'_>, write: impl FnOnce(&mut [f64])) -> (f64, f64) {
         write(&mut elimination.incoming[..elimination.size - 1]);
-        pulp::Arch::new().dispatch(elimination)
+        instructions().dispatch(elimination)
     }
 
     /// Adds `count` rows, each of which `write(index, zeros)` fills in.
@@ -165,7 +165,7 @@ impl Factor {
                 write(first + index, &mut row[..size]);
             }
             let factor = &mut self.values;
-            pulp::Arch::new().dispatch(Rotation::<GROUP> {
+            instructions().dispatch(Rotation::<GROUP> {
                 factor,
                 incoming,
                 size,

@@ -6,7 +6,6 @@ pub(crate) mod elementary;
 mod factor;
 mod givens;
 mod matrix;
-mod upcoming;
 pub(crate) mod vector;
 
 pub use backend::{
@@ -16,5 +15,5 @@ pub(crate) use band::bidiagonalize;
 pub(crate) use factor::Factor;
 pub(crate) use matrix::Scratch;
 pub use matrix::{MatMut, MatRef, Matrix, Order};
-pub use upcoming::Upcoming;
-pub(crate) use upcoming::{LINE, prefetch};
+#[doc(hidden)]
+pub use vector::{instructions, use_instructions};

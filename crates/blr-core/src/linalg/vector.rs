@@ -1,10 +1,26 @@
 //! Loops over slices, written so that the compiler turns them into vector instructions.
 
-/// Runs `work` compiled for the widest vector instructions of this processor. Only code that is
-/// inlined into `work` gains.
+use std::cell::Cell;
+
+use pulp::Arch;
+
+thread_local!(static INSTRUCTIONS: Cell<Arch> = Cell::new(Arch::new()));
+
+/// Returns the vector instructions that our kernels run on: the widest that this processor has.
+#[inline]
+pub fn instructions() -> Arch {
+    INSTRUCTIONS.get()
+}
+
+/// Picks others for this thread, so that one processor can test the kernels of narrower ones.
+pub fn use_instructions(instructions: Arch) {
+    INSTRUCTIONS.set(instructions);
+}
+
+/// Runs `work` compiled for those instructions. Only code that is inlined into `work` gains.
 #[inline(always)]
 pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
+    instructions().dispatch(work)
 }
 
 /// Returns Σ aᵢbᵢ.
@@ -59,4 +75,19 @@ pub(crate) fn add_squares(out: &mut [f64], values: &[f64]) {
 pub(crate) fn hypot(a: f64, b: f64) -> f64 {
     let squares = a * a + b * b;
     if (1e-280..1e280).contains(&squares) { squares.sqrt() } else { a.hypot(b) }
+}
+
+/// The number of values in a cache line.
+pub(crate) const LINE: usize = 8;
+
+/// Asks for the cache line of `values[index]`, which need not exist, ahead of its use. Blocks are read in
+/// short or interleaved runs, which the processor's own prefetcher follows poorly.
+#[inline(always)]
+#[allow(unused_variables)]
+pub(crate) fn prefetch(values: &[f64], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+        let address = values.as_ptr().wrapping_add(index);
+        sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
 }

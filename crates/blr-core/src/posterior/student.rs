@@ -1,4 +1,7 @@
 //! The Student-t distribution, which is Gaussian at infinite degrees of freedom.
+//!
+//! statrs's `StudentsT` loses digits at the degrees of freedom of a large fit, and its quantile is too slow for
+//! an interval on every row of a stream. Its incomplete beta function serves wherever that is accurate.
 
 use std::f64::consts::{FRAC_1_SQRT_2, PI, SQRT_2};
 
@@ -131,7 +134,8 @@ fn upper_tail(t: f64, dof: f64) -> f64 {
     }
     let square = t * t;
     if dof >= 300.0 && square < 0.05 * dof {
-        // Wallace's normalising transform, whose next term is under 1e-13 of the tail wherever that is
+        // Wallace's (1959) normalising transform, as in Hill's Algorithm 395,
+        // whose next term is under 1e-13 of the tail wherever that is
         // above 1e-4. The incomplete beta function is slow here, and loses digits to its log gammas.
         let (y, b) = ((dof - 0.5) * (square / dof).ln_1p(), 48.0 * (dof - 0.5).powi(2));
         return normal(
@@ -152,8 +156,8 @@ fn upper_tail(t: f64, dof: f64) -> f64 {
     }
 }
 
-/// The terms gₖ of the Cornish-Fisher series t = z + Σ gₖ(z)/νᵏ: each is z times a polynomial in z², from
-/// its highest power down, over a denominator.
+/// The terms gₖ of the Cornish-Fisher series t = z + Σ gₖ(z)/νᵏ (Abramowitz and Stegun, 26.7.5, carried
+/// further): each is z times a polynomial in z², from its highest power down, over a denominator.
 const SERIES: [(f64, &[f64]); 8] = [
     (4., &[1., 1.]),
     (96., &[5., 16., 3.]),
@@ -277,7 +281,7 @@ impl Level {
 impl Default for Level {
     /// 95%.
     fn default() -> Self {
-        Self { level: 0.95, ..Self::with_tail(0.5 * (1.0 - 0.95)) }
+        Self::new(0.95).expect("it is between 0 and 1")
     }
 }
 

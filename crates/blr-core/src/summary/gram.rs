@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::preconditioner::Preconditioner;
 use crate::input::{block_rows, blocks};
 use crate::linalg::vector::{self, vectorized};
-use crate::linalg::{Algebra, Factor, MatMut, Matrix, Scratch, Upcoming};
+use crate::linalg::{Algebra, Factor, MatMut, Matrix, Scratch};
 
 /// The most that a factor may amplify the Gram product's rounding errors: eleven digits are left.
 const MOST_AMPLIFICATION: f64 = 2e4;
@@ -28,7 +28,7 @@ const MOST_ROUNDS: usize = 4;
 pub(super) struct Blocks<'a> {
     pub rows: usize,
     pub columns: usize,
-    pub fill: &'a (dyn Fn(usize, MatMut<'_>, &mut Upcoming) + Sync),
+    pub fill: &'a (dyn Fn(usize, MatMut<'_>) + Sync),
 }
 
 /// Returns the T that suits rows like `sample`, or `None` if they need none.
@@ -124,15 +124,13 @@ impl Pass<'_> {
         };
         let mut sum = sum.map_or_else(|| Factor::zeros(self.rows.columns), Factor::cleared);
         let mut scratch = scratch.unwrap_or_else(|| Scratch::new(size, self.rows.columns));
-        let mut upcoming = Upcoming::default();
         for range in blocks(range, size) {
             let mut block = scratch.block(range.len());
-            upcoming.clear();
-            (self.rows.fill)(range.start, block.reborrow(), &mut upcoming);
+            (self.rows.fill)(range.start, block.reborrow());
             if let Some(preconditioner) = self.preconditioner {
                 preconditioner.divide(self.algebra, block.reborrow());
             }
-            add_gram(self.algebra, &mut sum, block, &mut upcoming);
+            add_gram(self.algebra, &mut sum, block);
         }
         self.spare().1.push(scratch);
         sum
@@ -145,12 +143,7 @@ impl Pass<'_> {
 
 /// Adds the Gram product of `block` to `sum`. If most of its columns are zeros, as among rows that are sorted
 /// by a category, only the others are multiplied.
-fn add_gram(
-    algebra: &dyn Algebra,
-    sum: &mut Factor,
-    mut block: MatMut<'_>,
-    upcoming: &mut Upcoming,
-) {
+fn add_gram(algebra: &dyn Algebra, sum: &mut Factor, mut block: MatMut<'_>) {
     const LEAST_COLUMNS: usize = 32;
     let (rows, columns) = (block.rows(), block.columns());
     let is_used = |&j: &usize| {
@@ -160,7 +153,7 @@ fn add_gram(
     };
     let used = (columns >= LEAST_COLUMNS).then(|| Vec::from_iter((0..columns).filter(is_used)));
     let Some(used) = used.filter(|used| 4 * used.len() <= 3 * columns) else {
-        return algebra.gram_and_fetch(sum.transpose_mut(), block.view(), upcoming);
+        return algebra.gram(sum.transpose_mut(), block.view());
     };
     for (place, &j) in used.iter().enumerate().filter(|(place, j)| place < j) {
         let (mut left, mut right) = block.split_columns(j);

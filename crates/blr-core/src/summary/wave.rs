@@ -7,8 +7,8 @@ use super::preconditioner::Preconditioner;
 use super::tally::Tally;
 use crate::error::{Result, expect_length, in_range};
 use crate::input::{Source, Weights, blocks};
-use crate::linalg::vector::{self, vectorized};
-use crate::linalg::{Algebra, Factor, MatMut, Matrix, Scratch, Upcoming};
+use crate::linalg::vector::{self, LINE, prefetch, vectorized};
+use crate::linalg::{Algebra, Factor, MatMut, Matrix, Scratch};
 
 /// The rows `√weight · [1 | features − origin | target − origin]`.
 struct Wave<'a> {
@@ -84,10 +84,10 @@ impl Wave<'_> {
         (self.columns() + self.columns() / 8).max(256)
     }
 
-    fn fill(&self, first: usize, mut block: MatMut<'_>, mut upcoming: Option<&mut Upcoming>) {
+    fn fill(&self, first: usize, mut block: MatMut<'_>) {
         let (rows, last) = (block.rows(), self.columns() - 1);
-        upcoming.iter_mut().for_each(|upcoming| upcoming.add(self.targets, first + rows, rows));
-        self.source.write_and_note(first, &self.origin, block.part(0..rows, 1..last), upcoming);
+        (rows..2 * rows).step_by(LINE).for_each(|row| prefetch(self.targets, first + row));
+        self.source.write(first, &self.origin, block.part(0..rows, 1..last));
         vectorized(
             #[inline(always)]
             || {
@@ -131,7 +131,7 @@ impl Wave<'_> {
         let rows = Blocks {
             rows: self.source.rows,
             columns: self.columns(),
-            fill: &|first, block, upcoming| self.fill(first, block, Some(upcoming)),
+            fill: &|first, block| self.fill(first, block),
         };
         gram::factor(algebra, rows, self.preconditioner(algebra))
     }
@@ -147,9 +147,9 @@ impl Wave<'_> {
         let mut sample = Matrix::zeros(runs * RUN, columns);
         for run in 0..runs {
             let first = sample_position(run, runs, self.source.rows - RUN);
-            self.fill(first, sample.view_mut().part(run * RUN..(run + 1) * RUN, 0..columns), None);
+            self.fill(first, sample.view_mut().part(run * RUN..(run + 1) * RUN, 0..columns));
         }
-        let fill = &|first: usize, mut block: MatMut<'_>, _: &mut Upcoming| {
+        let fill = &|first: usize, mut block: MatMut<'_>| {
             let rows = first..first + block.rows();
             (0..columns)
                 .for_each(|j| block.column(j).copy_from_slice(&sample.column(j)[rows.clone()]));
@@ -162,7 +162,7 @@ impl Wave<'_> {
         let mut scratch = Scratch::new(self.short().min(self.source.rows), self.columns());
         let factors = blocks(0..self.source.rows, self.short()).map(|rows| {
             let mut block = scratch.block(rows.len());
-            self.fill(rows.start, block.reborrow(), None);
+            self.fill(rows.start, block.reborrow());
             Factor::householder(algebra, block)
         });
         let merged = factors.reduce(|mut all, factor| {

@@ -1,6 +1,7 @@
 //! Student's t against 50-digit values, from the centre to the far tails.
 
 use blr::{Level, Prior, Student};
+use statrs::distribution::{Continuous, ContinuousCDF, StudentsT};
 
 use crate::statistics::answer::assert_near;
 use crate::statistics::expected;
@@ -35,6 +36,16 @@ fn quantiles_tails_and_densities_are_right() {
         }
     }
     assert!(failures.is_empty() && table.len() > 100, "{failures:#?}");
+}
+
+/// This is why the distribution is our own.
+#[test]
+fn the_library_misses_that_accuracy_on_a_large_fit() {
+    let row = expected::student().into_iter().find(|row| row[..2] == [2e7, 0.025]);
+    let [dof, tail, quantile, log_density] = row.unwrap();
+    let library = StudentsT::new(0.0, 1.0, dof).unwrap();
+    let errors = [library.cdf(-quantile) / tail, library.ln_pdf(quantile) / log_density];
+    assert!(errors.iter().all(|ratio| (ratio - 1.0).abs() > 1e-10), "{errors:?}");
 }
 
 #[test]

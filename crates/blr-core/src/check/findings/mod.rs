@@ -94,7 +94,10 @@ impl Diagnosis {
         let units: Vec<_> =
             rows.means().into_iter().zip(rows.standard_deviations()).map(unit).collect();
         Self {
-            axes: vec![Along { profile: Profile::new(), previous: 0.0, squared_differences: 0.0 }; units.len()],
+            axes: vec![
+                Along { profile: Profile::new(), previous: 0.0, squared_differences: 0.0 };
+                units.len()
+            ],
             units,
             expected_rows: (rows.rows() as f64).max(1.0),
             order: Profile::new(),
