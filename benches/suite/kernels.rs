@@ -21,7 +21,8 @@ const NEARLY_SQUARE: [(usize, usize); 3] = [(250, 100), (330, 300), (1100, 1000)
 
 pub(crate) fn run(criterion: &mut Criterion) {
     for backend in [Faer, Nalgebra, Ndarray] {
-        for shape in TALL {
+        // On more columns, faer's backend has no kernel of its own.
+        for shape in TALL.into_iter().filter(|shape| backend != Faer || shape.1 <= 256) {
             operation(criterion, backend, Operation::Gram, shape);
             operation(criterion, backend, Operation::Solve, shape);
         }
@@ -64,14 +65,15 @@ fn named(job: impl std::fmt::Debug, on: AnyBackend, (rows, columns): (usize, usi
     format!("{job:?}/{on:?}/{rows}x{columns}").to_lowercase()
 }
 
-/// The library's side is the least that its fit would take: a summary, and its reduction of one square.
+/// The library's side is what its fit would take: one that needs no tuning, and its reduction of one square.
 fn band_reduction(criterion: &mut Criterion, on: AnyBackend, (rows, columns): (usize, usize)) {
     let problem = Problem::lazy(rows, columns);
     duel(criterion, &named(format_args!("band"), on, (rows, columns)), |ours| {
         if ours {
             black_box(problem.fit(on, &problem.features));
         } else {
-            black_box(problem.summary(on, &problem.features, Weights::NONE));
+            let summary = problem.summary(on, &problem.features, Weights::NONE);
+            black_box(Prior::gaussian(1.0).noise_precision(1.0).posterior(&summary).unwrap());
             let mut square = problem.features.view().part(0..columns, 0..columns).to_matrix();
             on.bidiagonalize(black_box(square.view_mut()));
         }

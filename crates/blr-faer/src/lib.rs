@@ -95,22 +95,16 @@ impl Cholesky for Faer {
 
 impl Solve for Faer {
     fn solve_right(&self, mut rows: MatMut<'_>, triangle: MatRef<'_>, half: Triangle) {
-        let size = triangle.rows();
-        if half == Triangle::Lower {
-            return triangular_solve::solve_upper_triangular_in_place(
-                read(triangle).transpose(),
-                write(rows).transpose_mut(),
-                Par::Seq,
-            );
-        }
-        let done = narrow::solve_upper(rows.reborrow(), triangle);
-        if done < rows.rows() {
-            let rest = write(rows.part(done..rows.rows(), 0..size));
-            triangular_solve::solve_lower_triangular_in_place(
-                read(triangle).transpose(),
-                rest.transpose_mut(),
-                Par::Seq,
-            );
+        let (height, size) = (rows.rows(), rows.columns());
+        let done = narrow::solve(rows.reborrow(), triangle, half);
+        if done < height {
+            // faer solves from the left: (X·T⁻¹)ᵀ = T⁻ᵀ·Xᵀ.
+            let solve = match half {
+                Triangle::Upper => triangular_solve::solve_lower_triangular_in_place,
+                Triangle::Lower => triangular_solve::solve_upper_triangular_in_place,
+            };
+            let rest = write(rows.part(done..height, 0..size));
+            solve(read(triangle).transpose(), rest.transpose_mut(), Par::Seq);
         }
     }
 }

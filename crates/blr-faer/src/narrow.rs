@@ -4,7 +4,7 @@
 //! of columns wide never pays back. Each function here takes as many rows as fill its tiles, and
 //! returns how many that was.
 
-use blr_core::linalg::{MatMut, MatRef, Order, instructions};
+use blr_core::linalg::{MatMut, MatRef, Order, Triangle, instructions};
 use pulp::{Simd, WithSimd};
 
 /// This many columns of a block stay in the second-level cache while all the others pass them.
@@ -78,12 +78,10 @@ impl Gram<'_> {
     }
 }
 
-/// Divides some leading rows by the upper triangle, from the right.
-pub(crate) fn solve_upper(rows: MatMut<'_>, triangle: MatRef<'_>) -> usize {
-    if triangle.order() == Order::ColumnMajor
-        || !(1..=WIDEST).contains(&triangle.rows())
-        || rows.rows() == 0
-    {
+/// Divides some leading rows by the triangle from the right, if it is upper and stored by rows.
+pub(crate) fn solve(rows: MatMut<'_>, triangle: MatRef<'_>, half: Triangle) -> usize {
+    let suits = half == Triangle::Upper && triangle.order() == Order::RowMajor;
+    if !suits || triangle.rows() > WIDEST || rows.rows() == 0 {
         return 0;
     }
     instructions().dispatch(SolveUpper { rows, triangle })
