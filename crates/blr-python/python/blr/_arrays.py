@@ -3,7 +3,9 @@
 Plain arrays pass through untouched. Nothing here looks for NaN: the core finds it at no cost.
 """
 
+import datetime
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,6 +14,8 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
+from blr._frames import is_of
+
 Floats: TypeAlias = NDArray[np.float64]
 SparseRows: TypeAlias = tuple[Floats, NDArray[np.uintp], NDArray[np.uintp], int]
 Features: TypeAlias = Floats | NDArray[np.float32] | SparseRows
@@ -19,6 +23,9 @@ Outcomes: TypeAlias = tuple[Floats, Floats | None, Floats | None]
 Row: TypeAlias = Sequence[float] | NDArray[Any] | Mapping[Any, float]
 
 _FLOAT = np.dtype(np.float64)
+# pandas's own dates, durations and NaT derive from those of `datetime`.
+_TIMES = (np.datetime64, np.timedelta64, datetime.date, datetime.time, datetime.timedelta)
+_SCALARS = (float, int, str, np.generic)
 
 
 def _is_plain(array: Any, ndim: int) -> bool:
@@ -30,24 +37,57 @@ def _is_plain(array: Any, ndim: int) -> bool:
     )
 
 
-def _refuse_masked(array: Any, name: str) -> None:
-    """Conversion drops a mask, and would bring back the values under it."""
-    if np.ma.is_masked(array):
+def refuse_disguised(values: Any, name: str) -> None:
+    """Refuse, at any depth, what conversion would pass off as numbers.
+
+    It drops a mask, which brings back the values under it. It counts a date or a duration in
+    ticks, whose length differs from one array to the next, and NaT as -9e18 of them.
+    """
+    if isinstance(values, list | tuple):
+        cells = values
+    elif np.ma.is_masked(values):
         raise ValueError(f"{name} has masked values; remove those rows or fill them in")
+    elif isinstance(values, _TIMES):
+        raise _time_error(name, type(values).__name__)
+    elif is_of(values, "pyarrow", "Table", "RecordBatch"):
+        cells = values.columns
+    elif hasattr(values, "__array__") and not _has_number_types(values, name):
+        array = np.asarray(values)
+        _has_number_types(array, name)
+        cells = array.ravel().tolist() if array.dtype == object else []
+    elif isinstance(values, Sequence) and not isinstance(values, str | bytes | memoryview):
+        cells = list(values)
+    else:
+        return
+    # By type, so that no Python code runs for each plain number.
+    kinds = set(map(type, cells))
+    if kinds and kinds <= {list, tuple}:
+        kinds = set(map(type, chain.from_iterable(cells)))
+    if not all(issubclass(kind, _SCALARS) and not issubclass(kind, _TIMES) for kind in kinds):
+        for cell in cells:
+            refuse_disguised(cell, name)
 
 
-def _refuse_dates(X: Any) -> None:
-    """Conversion counts ticks, whose length differs from one array to the next."""
-    for dtype in [X.dtype] if hasattr(X, "dtype") else getattr(X, "dtypes", ()):
+def _has_number_types(values: Any, name: str) -> bool:
+    """Whether an array or a frame says that it holds only numbers. It must not say dates."""
+    dtypes = [values.dtype] if hasattr(values, "dtype") else set(getattr(values, "dtypes", [None]))
+    for dtype in dtypes:
         if getattr(dtype, "kind", "") in ("m", "M") or getattr(dtype, "is_temporal", bool)():
-            raise TypeError(f"X holds {dtype} values; turn them into numbers, or use blr.fit")
+            raise _time_error(name, dtype)
+    return all(
+        getattr(dtype, "kind", "O") in "biuf" or getattr(dtype, "is_numeric", bool)()
+        for dtype in dtypes
+    )
+
+
+def _time_error(name: str, kind: object) -> TypeError:
+    return TypeError(f"{name} holds {kind} values; turn them into numbers, or use blr.fit")
 
 
 def features(X: Any) -> tuple[Features, int, int]:
     """Return a matrix of features with its numbers of rows and columns."""
     if not (_is_plain(X, 2) and X.shape[1]):
-        _refuse_masked(X, "X")
-        _refuse_dates(X)
+        refuse_disguised(X, "X")
         X = check_array(
             X,
             accept_sparse="csr",
@@ -76,7 +116,7 @@ def column_names(X: Any) -> list[str] | None:
 
 
 def _numbers(values: Any, name: str) -> Floats:
-    _refuse_masked(values, name)
+    refuse_disguised(values, name)
     array = check_array(
         values,
         dtype=np.float64,
@@ -100,6 +140,7 @@ def weights(values: Any, rows: int, name: str) -> Floats | None:
     if values is None:
         return None
     if isinstance(values, float | int | np.number):
+        refuse_disguised(values, name)
         return np.full(rows, values, np.float64)
     vector: Floats = values if _is_plain(values, 1) else _numbers(values, name)
     if vector.ndim != 1:
@@ -117,6 +158,7 @@ def parameter(values: Any, name: str, ndims: tuple[int, ...]) -> Floats | None:
     """Return a parameter that is a vector or a matrix."""
     if values is None:
         return None
+    refuse_disguised(values, name)
     array = np.array(values, np.float64)
     if array.ndim not in ndims:
         raise ValueError(
@@ -149,7 +191,7 @@ def row(x: Any, names: list[str] | None) -> Any:
         return [by_name[name] for name in names]
     if isinstance(x, Mapping):
         raise TypeError("the model's columns have no names, so x must be a sequence, not a mapping")
-    _refuse_masked(x, "x")
+    refuse_disguised(x, "x")
     array = np.asarray(x)
     if array.ndim != 1:
         raise ValueError(f"x must be one row of numbers, not of the shape {array.shape}")

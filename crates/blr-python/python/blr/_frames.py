@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 # How the values that stand for none are written.
 _NOTHING = {"None", "nan", "<NA>", "NaT"}
 
+_ARROW_UNITS = ("s", "ms", "us", "ns")
+
 
 class ReadOptions(TypedDict, total=False):
     """How to read a file, or a frame's columns of text. The defaults find it out."""
@@ -27,7 +29,7 @@ class ReadOptions(TypedDict, total=False):
     date_order: str
 
 
-def _is(data: object, library: str, *kinds: str) -> bool:
+def is_of(data: object, library: str, *kinds: str) -> bool:
     """Nothing can be a library's frame before that library is imported."""
     module = sys.modules.get(library)
     return module is not None and isinstance(data, tuple(getattr(module, kind) for kind in kinds))
@@ -51,13 +53,13 @@ def table(data: Any, options: ReadOptions) -> Table:
         options.keys() & {"delimiter", "encoding", "header", "skip_rows", "sheet"}
     ):
         raise TypeError(f"{for_files[0]} is for files, and data is not a path")
-    if _is(data, "polars", "DataFrame", "LazyFrame"):
-        data = _from_polars(data.collect() if _is(data, "polars", "LazyFrame") else data)
+    if is_of(data, "polars", "DataFrame", "LazyFrame"):
+        data = _from_polars(data)
     elif isinstance(data, Mapping):
         data = _from_columns(_aligned(data))
-    elif _is(data, "pandas", "DataFrame"):
+    elif is_of(data, "pandas", "DataFrame"):
         data = _from_columns(data)
-    is_column = _is(data, "pandas", "Series") or _is(data, "polars", "Series")
+    is_column = is_of(data, "pandas", "Series") or is_of(data, "polars", "Series")
     if is_column or not hasattr(data, "__arrow_c_stream__"):
         raise TypeError(
             "data must be a pandas, polars or Arrow table, a dict of named columns or a path, "
@@ -67,9 +69,24 @@ def table(data: Any, options: ReadOptions) -> Table:
 
 
 def _from_polars(frame: Any) -> Any:
-    """Arrow's importer knows neither of these types as polars writes them."""
     pl = sys.modules["polars"]
-    return frame.cast({pl.Null: pl.String, pl.Int128: pl.Float64})
+    if not hasattr(pl.DataFrame, "__arrow_c_stream__"):
+        raise ImportError(f"blr needs polars 1.3 or later to read its frames, not {pl.__version__}")
+    frame = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
+    return pl.DataFrame([_importable(column) for column in frame.get_columns()])
+
+
+def _importable(column: Any) -> Any:
+    """polars writes nulls and 128-bit integers in its own way, and one such fails a whole frame."""
+    pl, dtype = sys.modules["polars"], column.dtype
+    if getattr(dtype, "is_extension", bool)():
+        return _importable(column.ext.storage())
+    if dtype.is_nested():
+        # Whatever it holds, it is refused where a formula uses it, and only there.
+        return pl.Series(column.name, [], pl.List(pl.Boolean)).extend_constant(None, len(column))
+    if dtype == pl.Null:
+        return column.cast(pl.String)
+    return column.cast(pl.Float64) if str(dtype) in ("Int128", "UInt128") else column
 
 
 def _is_scalar(value: object) -> bool:
@@ -81,7 +98,7 @@ def _aligned(columns: Mapping[Any, Any]) -> Any:
     for name, column in columns.items():
         if isinstance(column, Mapping) or getattr(column, "ndim", 1) > 1:
             raise TypeError(f"column {name!r} must be a flat sequence of values, or one value")
-    if any(_is(column, "pandas", "Series") for column in columns.values()):
+    if any(is_of(column, "pandas", "Series") for column in columns.values()):
         return sys.modules["pandas"].DataFrame(dict(columns))
     rows = max((len(column) for column in columns.values() if not _is_scalar(column)), default=1)
     return {name: [each] * rows if _is_scalar(each) else each for name, each in columns.items()}
@@ -105,31 +122,51 @@ def _from_columns(columns: Any) -> Any:
 
 
 def _has(column: object, pandas_type: str) -> bool:
-    return _is(getattr(column, "dtype", None), "pandas", pandas_type)
+    return is_of(getattr(column, "dtype", None), "pandas", pandas_type)
 
 
 def _in_arrow_s_types(column: Any) -> Any:
-    """Arrow has no periods or intervals of pandas's kind, and no dates in weeks, months or years."""
-    if _is(column, "polars", "Series"):
-        return column.to_arrow()
-    if _is(column, "numpy", "ndarray") and column.dtype.kind == "M":
-        return column.astype("datetime64[us]")
+    """Arrow has no periods or intervals of pandas's kind, and no times in days, months or years."""
+    if is_of(column, "polars", "Series"):
+        return _importable(column).to_arrow()
+    if isinstance(column, list | tuple) or getattr(column, "dtype", None) == "object":
+        column = _typed_times(column)
+    if is_of(column, "numpy", "ndarray") and column.dtype.kind in "mM":
+        return column.astype(f"{column.dtype.kind}8[us]") if _is_coarse(column.dtype) else column
     if _has(column, "PeriodDtype"):
         return getattr(column, "dt", column).to_timestamp()
-    if _has(column, "CategoricalDtype") and _is(
+    if _has(column, "CategoricalDtype") and is_of(
         column.dtype.categories, "pandas", "IntervalIndex", "PeriodIndex"
     ):
         return getattr(column, "cat", column).rename_categories(str)
     return column
 
 
+def _is_coarse(dtype: Any) -> bool:
+    return sys.modules["numpy"].datetime_data(dtype) not in {(unit, 1) for unit in _ARROW_UNITS}
+
+
+def _typed_times(cells: Any) -> Any:
+    """Return loose periods, or numpy's dates or durations, as an array of their type."""
+    first = next((cell for cell in cells if str(cell) not in _NOTHING), None)
+    is_period = is_of(first, "pandas", "Period")
+    if not (is_period or is_of(first, "numpy", "datetime64", "timedelta64")):
+        return cells
+    cells = [None if str(cell) in _NOTHING else cell for cell in cells]
+    if not all(isinstance(cell, type(first) | None) for cell in cells):
+        return cells
+    if is_period:
+        return [None if cell is None else cell.start_time for cell in cells]
+    return sys.modules["numpy"].array(cells, type(first))
+
+
 def frame_like(data: Any, columns: "dict[str, Floats]") -> Any:
     """Return `columns`, in which NaN stands for no value, as the kind of frame that `data` is."""
-    if _is(data, "pandas", "DataFrame"):
+    if is_of(data, "pandas", "DataFrame"):
         return sys.modules["pandas"].DataFrame(columns, index=data.index, copy=False)
-    if _is(data, "polars", "DataFrame", "LazyFrame"):
+    if is_of(data, "polars", "DataFrame", "LazyFrame"):
         return sys.modules["polars"].DataFrame(columns, nan_to_null=True)
-    if _is(data, "pyarrow", "Table", "RecordBatch", "RecordBatchReader"):
+    if is_of(data, "pyarrow", "Table", "RecordBatch", "RecordBatchReader"):
         pa = sys.modules["pyarrow"]
         return pa.table({name: pa.array(each, from_pandas=True) for name, each in columns.items()})
     return columns

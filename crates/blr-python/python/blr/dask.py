@@ -1,15 +1,17 @@
 """Fitting data that is spread over a cluster. Needs the `dask` extra."""
 
 import copy
+from functools import partial
 from typing import Any, TypeVar
 
-import dask.array as da
 import numpy as np
+from dask.base import is_dask_collection
 from dask.delayed import delayed
 
 from blr import _arrays
 from blr._estimator import BayesianRegressor
 from blr._native import Model
+from blr._partitions import Collections, map_paired
 
 __all__ = ["fit"]
 
@@ -33,7 +35,9 @@ def fit(
     rows travel. The result is that of `estimator.fit` on all the rows, up to rounding.
 
     `y`, `sample_weight` and `precision` are as in `BayesianRegressor.fit`, and may be chunked
-    unlike `X`. Other keywords, such as `scheduler`, go to Dask's `compute`.
+    unlike `X`. Columns of one frame keep their rows together, whatever was done to it. Frames
+    that were shuffled, cut or persisted apart are paired by their index, which must not repeat.
+    Other keywords, such as `scheduler`, go to Dask's `compute`.
     """
     if not isinstance(estimator, BayesianRegressor):
         raise TypeError(f"expected a BayesianRegressor, found a {type(estimator).__name__}")
@@ -42,65 +46,31 @@ def fit(
             "a model with a half_life or a window needs its rows in order, so its partitions "
             "cannot be merged; give them to partial_fit one by one"
         )
-    names = _arrays.column_names(X._meta) if hasattr(X, "columns") and hasattr(X, "_meta") else None
-    X = _to_array(X)
-    if X.ndim != 2:
-        raise ValueError(f"X must have rows and columns, not the shape {X.shape}")
-    X = X.rechunk({1: -1}) if X.numblocks[1] > 1 else X
-    empty = Model(estimator._settings(), X.shape[1], names)
+    is_frame = is_dask_collection(X) and hasattr(X, "columns")
+    names = _arrays.column_names(X._meta) if is_frame else None
+    if np.ndim(X) != 2:
+        raise ValueError(f"X must have rows and columns, not {np.ndim(X)} dimensions")
+    empty = Model(estimator._settings(), len(X.columns) if is_frame else np.shape(X)[1], names)
 
-    arguments = [da.arange(X.numblocks[0], chunks=1), "i", X, "ij"]
-    for name, values in (("y", y), ("sample_weight", sample_weight), ("precision", precision)):
-        is_constant = name != "y" and (values is None or np.isscalar(values))
-        arguments += [values, None] if is_constant else [_beside(X, values, name), "i"]
-    # Blockwise, so that Dask fuses each summary with the making of its partition.
-    summaries = da.blockwise(
-        _summarize,
-        "i",
-        *arguments,
-        empty=empty,
-        align_arrays=False,
-        concatenate=True,
-        adjust_chunks={"i": 1},
-        meta=np.empty(0, object),
-    )
-    parts = list(summaries.to_delayed())
+    weights = {"sample_weight": sample_weight, "precision": precision}
+    constants = {name: each for name, each in weights.items() if each is None or np.isscalar(each)}
+    collections = {"X": X, "y": y} | {
+        name: weights[name] for name in weights if name not in constants
+    }
+    for name, values in collections.items():
+        if not is_dask_collection(values):
+            _arrays.refuse_disguised(values, name)
+    parts = map_paired(partial(_summarize, empty, constants), collections)
     while len(parts) > 1:
         starts = range(0, len(parts), _BRANCHES)
         parts = [delayed(_merge)(*parts[start : start + _BRANCHES]) for start in starts]
     return estimator._finish_fit(parts[0].compute(**compute_options))
 
 
-def _to_array(values: Any) -> Any:
-    return values.to_dask_array() if hasattr(values, "to_dask_array") else da.asarray(values)
-
-
-def _beside(X: Any, values: Any, name: str) -> Any:
-    """Return a vector that is cut into the same rows as `X`."""
-    vector = _to_array(values)
-    if vector.ndim == 2 and vector.shape[1] == 1:
-        vector = vector[:, 0]
-    if vector.ndim != 1:
-        raise ValueError(f"{name} must have one number for each row, not the shape {vector.shape}")
-    if np.isnan(X.shape[0]) or np.isnan(vector.shape[0]):
-        if vector.numblocks[0] != X.numblocks[0]:
-            raise ValueError(
-                f"X and {name} are cut into different partitions of unknown sizes; "
-                "call compute_chunk_sizes() on both"
-            )
-        return vector
-    if vector.shape[0] != X.shape[0]:
-        raise ValueError(f"X has {X.shape[0]} rows, but {name} has {vector.shape[0]}")
-    return vector.rechunk((X.chunks[0],))
-
-
-def _summarize(index: Any, X: Any, y: Any, counts: Any, precision: Any, empty: Model) -> Model:
-    model = copy.copy(empty)
-    try:
-        features, rows, _ = _arrays.features(X)
-        model.learn_rows(features, _arrays.outcomes(rows, y, counts, precision))
-    except ValueError as error:
-        raise ValueError(f"in partition {index[0]}: {error}") from None
+def _summarize(empty: Model, constants: dict[str, Any], parts: Collections) -> Model:
+    model, arguments = copy.copy(empty), parts | constants
+    features, rows, _ = _arrays.features(arguments.pop("X"))
+    model.learn_rows(features, _arrays.outcomes(rows, **arguments))
     return model
 
 
