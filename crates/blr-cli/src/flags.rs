@@ -5,9 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use blr::{AnyBackend, Backend, Level};
+use blr::{AnyBackend, Backend, Level, PriorKind, Spec};
 use blr_table::{
-    Error, Model, PriorKind, Result, Settings,
+    Error, Model, Result, Settings, prior_named,
     read::{Access, DateOrder, Decimal, Delimiter, Encoding, Options, Progress, Table},
 };
 use blr_text::message;
@@ -143,17 +143,23 @@ pub(crate) struct Assumptions {
 }
 
 fn priors() -> impl TypedValueParser<Value = PriorKind> {
-    PossibleValuesParser::new(["auto", "flat", "gaussian", "ard"]).try_map(|name| name.parse())
+    let names = PriorKind::ALL.iter().map(|kind| kind.name());
+    PossibleValuesParser::new(names.filter(|name| prior_named(name).is_ok()))
+        .try_map(|name| prior_named(&name))
 }
 
 impl Assumptions {
     pub(crate) fn settings<'a>(&self, backend: AnyBackend) -> Result<Settings<'a>> {
-        let settings = Settings {
+        let spec = Spec {
             prior: self.prior,
             prior_precision: self.prior_precision,
             prior_mean: self.prior_mean.clone(),
             noise_precision: self.noise_precision,
             noise_sd: self.noise_sd,
+            ..Spec::default()
+        };
+        let settings = Settings {
+            spec,
             weights: self.weights.clone(),
             counts: self.counts.clone(),
             backend,

@@ -38,6 +38,66 @@ impl fmt::Display for Column {
     }
 }
 
+/// A setting that an error is about, which each front end has its own name for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each is a field of `Spec`, or the rows' precision weights")]
+pub enum Setting {
+    Prior(&'static str),
+    PriorPrecision,
+    PriorMean,
+    PriorCovariance,
+    NoisePrecision,
+    NoiseSd,
+    NoisePrior,
+    HalfLife,
+    Window,
+    Robust,
+    VaryingNoise,
+    Weights,
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Prior(name) => return write!(f, "the `{name}` prior"),
+            Self::PriorPrecision => "a prior precision",
+            Self::PriorMean => "a prior mean",
+            Self::PriorCovariance => "a prior covariance",
+            Self::NoisePrecision => "a noise precision",
+            Self::NoiseSd => "a noise sd",
+            Self::NoisePrior => "a prior on the noise",
+            Self::HalfLife => "a half-life",
+            Self::Window => "a window",
+            Self::Robust => "Student-t noise",
+            Self::VaryingNoise => "varying noise",
+            Self::Weights => "precision weights",
+        })
+    }
+}
+
+/// Why some settings do not go together, or with a call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Clash {
+    /// It has a `{}` for each setting.
+    text: &'static str,
+    settings: Vec<Setting>,
+}
+
+impl Clash {
+    /// Returns the reason as runs of text, each with the setting that follows it.
+    pub fn parts(&self) -> impl Iterator<Item = (&'static str, Option<Setting>)> {
+        self.text.split("{}").zip(self.settings.iter().copied().map(Some).chain([None]))
+    }
+}
+
+impl fmt::Display for Clash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.parts().try_for_each(|(text, setting)| {
+            f.write_str(text).and_then(|()| setting.map_or(Ok(()), |setting| setting.fmt(f)))
+        })
+    }
+}
+
 /// Why a call was refused. The value it was called on is as it was before.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -55,7 +115,10 @@ pub enum Error {
     /// A setting is outside its range.
     #[error("{name} is {value:?}; it must be {must_be}")]
     BadSetting { name: &'static str, value: f64, must_be: &'static str },
-    /// Settings or values that cannot be used together.
+    /// Settings that do not go together.
+    #[error("{0}")]
+    Clash(Clash),
+    /// Values that cannot be used together.
     #[error("{0}")]
     Incompatible(&'static str),
     /// A prior covariance has no Cholesky factor.
@@ -110,6 +173,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn clash(text: &'static str, settings: &[Setting]) -> Self {
+        Self::Clash(Clash { text, settings: settings.to_vec() })
+    }
+
     /// Returns the error with each feature it mentions called by its entry in `features`.
     #[must_use]
     pub fn with_names(mut self, features: &[impl AsRef<str>]) -> Self {

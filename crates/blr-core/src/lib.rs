@@ -3,7 +3,7 @@
 //! Data flows one way, and each module uses only those before it:
 //!
 //! ```text
-//! rows ──Basis──▶ features ──▶ Summary ──Prior──▶ Posterior ──▶ Predictive
+//! rows ──Basis──▶ Summary ──Prior──▶ Variances ──Solver──▶ Posterior ──▶ Predictive
 //! ```
 //!
 //! This crate names no backend and does no I/O. Programs depend on `blr`, which picks a backend for them.
@@ -13,14 +13,19 @@ mod check;
 mod error;
 pub mod input;
 pub mod linalg;
+mod model;
 mod posterior;
 mod prior;
 mod reweight;
+#[cfg(feature = "serde")]
+mod schema;
+mod solver;
 mod stream;
 mod summary;
 
 pub use check::{Axis, Calibration, Diagnosis, Finding, LeaveOneOut, Scores};
-pub use error::{Column, Error, MAX_COEFFICIENTS, MAX_VALUE, MAX_WEIGHT, Result};
+pub use error::{Clash, Column, Error, MAX_COEFFICIENTS, MAX_VALUE, MAX_WEIGHT, Result, Setting};
+pub use model::{Covariance, Fitted, Model, PriorKind, Spec};
 pub use posterior::{
     Coefficient, Draws, Interval, Level, Posterior, Predictions, Predictive, Student,
 };

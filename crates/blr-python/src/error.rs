@@ -8,7 +8,7 @@ use blr_table::read::Problem;
 use pyo3::PyErr;
 use pyo3::exceptions::PyValueError;
 
-use crate::wording::keyword;
+use crate::wording::{keyword, parameter};
 
 pub(crate) fn value_error(message: impl Display) -> PyErr {
     PyValueError::new_err(message.to_string())
@@ -23,6 +23,12 @@ pub(crate) fn refusal(error: Error, names: Option<&[String]>) -> PyErr {
         // scikit-learn's tools recognise this case by its own word for rows.
         error @ Error::TooFewRows { found, .. } => {
             value_error(format_args!("{error} (n_samples={found})"))
+        }
+        Error::Clash(clash) => {
+            let word = |(text, setting): (&str, Option<_>)| {
+                text.to_owned() + &setting.map(parameter).unwrap_or_default()
+            };
+            value_error(clash.parts().map(word).collect::<String>())
         }
         error => value_error(error),
     }

@@ -1,5 +1,6 @@
 //! Python's name for each remedy.
 
+use blr::Setting;
 use blr_text::{Remedy, quoted};
 
 pub(crate) fn keyword(remedy: &Remedy) -> String {
@@ -33,4 +34,21 @@ pub(crate) fn keyword(remedy: &Remedy) -> String {
         Remedy::CheckHeldOut => "check(held_out=True)".into(),
         Remedy::Fade => "blr.BayesianRegressor(half_life=...)".into(),
     }
+}
+
+/// Returns the estimator's name for a setting.
+pub(crate) fn parameter(setting: Setting) -> String {
+    String::from(match setting {
+        Setting::Prior(name) => return format!("prior={name:?}"),
+        Setting::PriorPrecision => "prior_precision",
+        Setting::PriorMean => "prior_mean",
+        Setting::PriorCovariance => "prior_cov",
+        Setting::NoisePrecision | Setting::NoiseSd => "noise_precision",
+        Setting::NoisePrior => "noise_prior=(shape, scale)",
+        Setting::HalfLife => "half_life",
+        Setting::Window => "window",
+        Setting::Robust => "robust=True",
+        Setting::VaryingNoise => "varying_noise",
+        Setting::Weights => "precision=",
+    })
 }

@@ -49,6 +49,11 @@ def test_each_predicts_the_same_from_the_other_s_file(frame, flags, options):
     assert_allclose(model.predict(frame), theirs, rtol=1e-8)
 
 
+def in_keywords(text):
+    """Each front end words a remedy in its own terms."""
+    return text.replace("--noise ", "noise=")
+
+
 def test_summaries_checks_rankings_and_draws_are_those_of_the_command(frame):
     model = blr.fit(FORMULA, "rows.csv")
     model.save("model.json")
@@ -59,8 +64,8 @@ def test_summaries_checks_rankings_and_draws_are_those_of_the_command(frame):
         (model.check("rows.csv", True), ["check", "model.json", "rows.csv", "--held-out"]),
         (blr.compare(formulas, "rows.csv"), ["compare", "rows.csv", *formulas]),
     ):
-        assert result == json.loads(command(*arguments, "--json"))
-        assert repr(result).startswith(command(*arguments).rstrip())
+        assert result == json.loads(in_keywords(command(*arguments, "--json")))
+        assert repr(result).startswith(in_keywords(command(*arguments)).rstrip())
 
     sample = ["sample", "model.json", "-n", "4", "--seed", "7"]
     pd.testing.assert_frame_equal(pd.DataFrame(model.sample_coef(4, 7)), read(command(*sample)))
@@ -93,7 +98,8 @@ def test_figures_and_the_report_are_those_of_the_command(frame):
 
     command("report", "model.json", "rows.csv", "-o", "theirs.html")
     model.report("rows.csv").save("ours.html")
-    assert Path("ours.html").read_bytes() == Path("theirs.html").read_bytes()
+    ours, theirs = (Path(f"{side}.html").read_text(encoding="utf-8") for side in ("ours", "theirs"))
+    assert ours == in_keywords(theirs)
 
 
 def test_a_notebook_shows_names_as_text(frame):

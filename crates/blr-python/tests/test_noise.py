@@ -87,7 +87,7 @@ def test_the_rows_must_come_all_at_once(data):
         lambda: blr.dask.fit(model, da.from_array(X), y),
         lambda: model.set_params(robust=False).partial_fit(X, y),
     ):
-        with pytest.raises(ValueError, match="give all the rows to fit"):
+        with pytest.raises(ValueError, match="give all the rows to one fit"):
             call()
 
 

@@ -74,8 +74,8 @@ BAD_CALLS = {
 
 BAD_PARAMETERS = {
     'prior is "ridge"': {"prior": "ridge"},
-    "not `flat`": {"prior": "flat", "prior_precision": 1.0},
-    "not `gaussian`": {"prior": "gaussian", "noise_prior": (1, 1)},
+    'not prior="flat"': {"prior": "flat", "prior_precision": 1.0},
+    'not prior="gaussian"': {"prior": "gaussian", "noise_prior": (1, 1)},
     "needs noise_prior": {"prior": "conjugate", "prior_precision": 1.0},
     "prior precision is -1": {"prior_precision": -1},
     "noise precision is 0": {"noise_precision": 0},
@@ -86,7 +86,7 @@ BAD_PARAMETERS = {
     "half-life is 1": {"half_life": 1},
     "window is -3": {"window": -3},
     "window, not both": {"half_life": 10, "window": 10},
-    "do not go with half_life": {"robust": True, "half_life": 10},
+    "does not go with half_life": {"robust": True, "half_life": 10},
     "varying_noise must be": {"varying_noise": "~ x"},
     "fit_intercept": {"fit_intercept": "no"},
 }

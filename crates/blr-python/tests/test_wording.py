@@ -44,7 +44,7 @@ def test_refusals_of_a_model_name_keywords_and_methods(tmp_path):
     rows, fewer = line(), line(50)
     message = refusal(blr.fit("y ~ x", rows, robust=True).update, rows)
     assert "robust=True" in message
-    assert "blr.fit" in message
+    assert "one fit" in message
     assert "check(held_out=True)" in refusal(blr.fit("y ~ x", rows).check, fewer)
     one, other = (blr.fit("y ~ poly(x, 2)", each) for each in (rows, fewer))
     assert "like=" in refusal(one.merge, other)

@@ -2,8 +2,9 @@
 
 use std::{io, path::PathBuf};
 
+use blr::Setting;
 use blr_formula::FormulaError;
-use blr_text::{Message, message};
+use blr_text::{Message, Remedy, message};
 
 use crate::read::{Place, ReadError};
 
@@ -70,6 +71,11 @@ impl Error {
             Self::BadModel { name, reason } => {
                 message!("{name} cannot be opened as a model: {}", reason.clone())
             }
+            Self::Statistics(blr::Error::Clash(clash)) => {
+                clash.parts().fold(Message::default(), |before, (text, setting)| {
+                    message!("{}{text}{}", before, setting.map(remedy).unwrap_or_default())
+                })
+            }
             Self::Formula(_) | Self::Statistics(_) | Self::File { .. } | Self::Output(_) => {
                 self.to_string().into()
             }
@@ -85,7 +91,28 @@ impl Error {
         }
     }
 
+    /// Returns the core's refusal of a setting as one of usage.
+    pub(crate) fn setting(error: blr::Error) -> Self {
+        Self::Setting(Self::Statistics(error).message())
+    }
+
     pub(crate) fn row(place: Place, reason: impl Into<Message>) -> Self {
         Self::Row { place: Box::new(place), reason: reason.into() }
+    }
+}
+
+fn remedy(setting: Setting) -> Message {
+    match setting {
+        Setting::Prior(name) => Remedy::Prior(name).into(),
+        Setting::PriorPrecision => Remedy::PriorPrecision.into(),
+        Setting::PriorMean => Remedy::PriorMean.into(),
+        Setting::NoisePrecision => Remedy::NoisePrecision.into(),
+        Setting::NoiseSd => Remedy::NoiseSd.into(),
+        Setting::Robust => Remedy::Robust.into(),
+        Setting::VaryingNoise => Remedy::AnyNoise.into(),
+        Setting::Weights => Remedy::Weights.into(),
+        Setting::PriorCovariance | Setting::NoisePrior | Setting::HalfLife | Setting::Window => {
+            setting.to_string().into()
+        }
     }
 }

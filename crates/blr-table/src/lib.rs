@@ -19,6 +19,8 @@
 mod design;
 mod error;
 mod model;
+mod schema;
+pub mod sealed;
 
 pub use blr_formula::{Formula, FormulaError};
 pub use blr_io::{read, write};

@@ -17,6 +17,12 @@ pub type Online = generic::Online<DefaultBackend>;
 /// [`generic::Reweighted`] on the default backend.
 pub type Reweighted = generic::Reweighted<DefaultBackend>;
 
+/// [`generic::Model`] on the default backend.
+pub type Model = generic::Model<DefaultBackend>;
+
+/// [`generic::Fitted`] on the default backend.
+pub type Fitted = generic::Fitted<DefaultBackend>;
+
 /// Fits `targets` on an intercept and `features` under the `auto` prior.
 ///
 /// # Errors

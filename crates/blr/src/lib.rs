@@ -11,7 +11,8 @@
 //!
 //! Rows go into a [`Summary`], through a [`Basis`] if they are to be curves or categories. A [`Prior`] turns
 //! the summary into a [`Posterior`], which gives a [`Predictive`] for each new row. [`Online`] does all of
-//! that row by row. [`Reweighting`] fits noise that varies or has outliers.
+//! that row by row. [`Reweighting`] fits noise that varies or has outliers. A [`Model`] assembles any of
+//! these from one [`Spec`] of settings.
 //!
 //! The features `faer` (the default), `nalgebra` and `ndarray` each add a backend, and let that library's
 //! matrices and vectors be passed as they are. The types here run on the first of them that is on;
@@ -33,13 +34,13 @@ pub use blr_core::basis::{Basis, Expanded, evenly_spaced};
 pub use blr_core::input::{Block, Rows, Terms, Values, Weight, Weights};
 pub use blr_core::linalg::{Backend, MatRef, Matrix};
 pub use blr_core::{
-    Axis, Calibration, Coefficient, Column, Diagnosis, Distrusted, Error, Finding, Forgetting,
-    Interval, LeaveOneOut, Level, MAX_COEFFICIENTS, MAX_VALUE, MAX_WEIGHT, Normal, Observations,
-    Pass, Predictions, Predictive, Prior, Result, Reweighting, Scores, Status, Student, Totals,
-    Tuning,
+    Axis, Calibration, Clash, Coefficient, Column, Covariance, Diagnosis, Distrusted, Error,
+    Finding, Forgetting, Interval, LeaveOneOut, Level, MAX_COEFFICIENTS, MAX_VALUE, MAX_WEIGHT,
+    Normal, Observations, Pass, Predictions, Predictive, Prior, PriorKind, Result, Reweighting,
+    Scores, Setting, Spec, Status, Student, Totals, Tuning,
 };
 
 /// The types that take their backend as a parameter.
 pub mod generic {
-    pub use blr_core::{Draws, Online, Posterior, Reweighted, Summary};
+    pub use blr_core::{Draws, Fitted, Model, Online, Posterior, Reweighted, Summary};
 }

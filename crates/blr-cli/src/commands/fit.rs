@@ -46,8 +46,8 @@ impl Fit {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
         let formula = Formula::parse(&self.formula)?;
         let noise = self.noise.as_deref().map(Formula::parse).transpose()?;
-        let settings =
-            Settings { noise, robust: self.robust, ..self.assumptions.settings(backend)? };
+        let mut settings = Settings { noise, ..self.assumptions.settings(backend)? };
+        settings.spec.robust = self.robust;
         settings.check()?;
         self.output.iter().try_for_each(|path| ModelFile::check(path, &self.data))?;
         let like = self.like.map(Model::load).transpose()?;

@@ -2,10 +2,8 @@
 
 use std::path::PathBuf;
 
-use blr::{AnyBackend, Forgetting};
-use blr_table::{
-    Feed, Formula, Model, ModelFile, Result, RunningScores, Settings, Streaming, read::Access,
-};
+use blr::AnyBackend;
+use blr_table::{Feed, Formula, Model, ModelFile, Result, RunningScores, Settings, read::Access};
 
 use crate::{
     flags::{self, Assumptions, Format},
@@ -54,19 +52,17 @@ impl Stream {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
         let formula = Formula::parse(&self.formula)?;
         let like = self.like.map(Model::load).transpose()?;
-        let settings = Settings { like: like.as_ref(), ..self.assumptions.settings(backend)? };
-        let forgetting =
-            self.half_life.map(Forgetting::HalfLife).or(self.window.map(Forgetting::Window));
-        let streaming = Streaming { forgetting, level: self.level };
+        let mut settings = Settings { like: like.as_ref(), ..self.assumptions.settings(backend)? };
+        (settings.spec.half_life, settings.spec.window) = (self.half_life, self.window);
         self.state.iter().try_for_each(|path| ModelFile::check(path, &self.data))?;
 
         let state = self.state.as_deref().map(output::lock).transpose()?;
         let saved = state.as_ref().map_or(Ok(None), ModelFile::load)?;
-        let resumed = saved.map(|model| model.resume_stream(&formula, &settings, streaming));
+        let resumed = saved.map(|model| model.resume_stream(&formula, &settings, self.level));
         let resumed = resumed.transpose()?;
         let table = self.format.open_to_answer(&self.data, Access::Live)?;
         let mut model = resumed
-            .map_or_else(|| Model::start_stream(&formula, &table, &settings, streaming), Ok)?;
+            .map_or_else(|| Model::start_stream(&formula, &table, &settings, self.level), Ok)?;
 
         let pass_over = if self.replay { model.tally().taken } else { 0 };
         let tally =

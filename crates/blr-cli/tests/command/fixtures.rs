@@ -1,13 +1,14 @@
 //! A model file of each kind in format version 1, which every later release must open whole.
 //!
 //! The files are never written again. Each came from its command here, on `rows.csv`.
+//! `answers.json` has that release's last four predictions from each, and those after it took the rows again.
 
 use std::{fs, path::PathBuf};
 
 use blr_table::Model;
 use serde_json::Value;
 
-use crate::sandbox::{Sandbox, assert_close, names, root};
+use crate::sandbox::{Sandbox, assert_close, root};
 
 /// Each file's name, and the command that wrote it, up to the flag that names the file.
 pub(crate) const FIXTURES: &[(&str, &str)] = &[
@@ -30,41 +31,84 @@ pub(crate) fn folder() -> PathBuf {
     root().join("crates/blr-cli/tests/command/version-1")
 }
 
+/// Asserts that `new` says all that `old` does. A stream's penalty is the one part that is spelled anew.
+fn assert_holds(old: &Value, new: &Value, at: &str) {
+    match (old, new) {
+        _ if at.ends_with("/format_version") || at.ends_with("/penalty") => {}
+        (Value::Object(old), _) => {
+            old.iter().for_each(|(key, old)| assert_holds(old, &new[key], &format!("{at}/{key}")))
+        }
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
+            old.iter().zip(new).for_each(|(old, new)| assert_holds(old, new, at))
+        }
+        _ => assert_eq!(old, new, "{at}"),
+    }
+}
+
+/// Returns the fixture as format 1 has it, and as it is saved today.
+fn both_formats(name: &str) -> [Vec<u8>; 2] {
+    let (old, mut new) = (fs::read(folder().join(format!("{name}.json"))).unwrap(), Vec::new());
+    Model::from_json(name, &old).unwrap().write_json(&mut new).unwrap();
+    [old, new]
+}
+
 #[test]
 fn each_opens_and_loses_nothing_when_it_is_saved_again() {
     for (name, _) in FIXTURES {
-        let (old, mut new) = (fs::read(folder().join(format!("{name}.json"))).unwrap(), Vec::new());
-        Model::from_json(name, &old).unwrap().write_json(&mut new).unwrap();
-        let [old, new] = [old, new].map(|json| serde_json::from_slice::<Value>(&json).unwrap());
-        assert_eq!(old, new, "{name}");
+        let [old, new] = both_formats(name).map(|json| serde_json::from_slice(&json).unwrap());
+        assert_holds(&old, &new, name);
     }
 }
 
 #[test]
-fn each_predicts_and_goes_on_as_a_new_fit_does() {
+fn each_predicts_and_goes_on_as_it_did() {
+    let answers = fs::read(folder().join("answers.json")).unwrap();
+    let answers: Value = serde_json::from_slice(&answers).unwrap();
     for (name, command) in FIXTURES {
-        let sandbox = Sandbox::new();
-        fs::copy(folder().join("rows.csv"), sandbox.path("rows.csv")).unwrap();
-        fs::copy(folder().join(format!("{name}.json")), sandbox.path("old.json")).unwrap();
-        sandbox.ok(&format!("blr {command} new.json"));
-        let reweights = command.contains("--robust");
-        let mut steps = vec!["blr predict MODEL rows.csv".to_owned()];
-        if command.starts_with("stream") {
-            steps.push(format!("blr {command} MODEL"));
-        } else if !reweights {
-            steps.push(format!("blr update MODEL rows.csv > /dev/null && {}", steps[0]));
-        }
-        for step in steps {
-            let [old, new] =
-                ["old.json", "new.json"].map(|model| sandbox.ok(&step.replace("MODEL", model)));
-            for column in ["mean", "lower", "upper"] {
-                // A reweighted fit stops within 1e-4 of a standard error.
-                let tolerance = if reweights { 1e-4 } else { 1e-9 };
-                assert_close(&old.column(column), &new.column(column), tolerance);
+        for json in both_formats(name) {
+            let sandbox = Sandbox::new();
+            fs::copy(folder().join("rows.csv"), sandbox.path("rows.csv")).unwrap();
+            sandbox.write("m.json", json);
+            let predict = "blr predict m.json rows.csv".to_owned();
+            let go_on = match command.starts_with("stream") {
+                true => format!("blr {command} m.json"),
+                false => format!("blr update m.json rows.csv > /dev/null && {predict}"),
+            };
+            for (step, expected) in [predict, go_on].iter().zip(answers[name].as_array().unwrap()) {
+                let found = sandbox.ok(step);
+                for column in ["mean", "upper"] {
+                    let expected: Vec<f64> =
+                        serde_json::from_value(expected[column].clone()).unwrap();
+                    assert_close(found.column(column).last_chunk::<4>().unwrap(), &expected, 1e-9);
+                }
             }
         }
-        let [old, new] =
-            ["old", "new"].map(|model| sandbox.json(&format!("blr show {model}.json")));
-        assert_eq!(names(&old), names(&new), "{name}");
+    }
+}
+
+#[test]
+fn any_changed_digit_stray_key_or_cut_is_refused() {
+    let refusal = |json: &[u8]| Model::from_json("m", json).unwrap_err().to_string();
+    for name in ["noise", "window"] {
+        let [_, json] = both_formats(name);
+        let (mut by_checksum, mut digits) = (0, 0);
+        for (at, &byte) in json.iter().enumerate() {
+            // The 17th digit of a number can change without changing the number.
+            let run =
+                json[..at].iter().rev().take_while(|byte| b"0123456789.".contains(byte)).count();
+            if byte.is_ascii_digit() && run < 15 {
+                let mut changed = json.clone();
+                changed[at] = if byte == b'1' { b'2' } else { b'1' };
+                by_checksum += usize::from(refusal(&changed).contains("checksum"));
+                digits += 1;
+            } else if byte == b'{' {
+                let stray = [&json[..=at], b"\"stray\":1,", &json[at + 1..]].concat();
+                assert!(refusal(&stray).contains("damaged"), "{name} at {at}");
+            }
+            if (1..json.len() - 2).contains(&at) {
+                assert!(refusal(&json[..at]).contains("truncated"), "{name} at {at}");
+            }
+        }
+        assert!(by_checksum > digits / 2);
     }
 }

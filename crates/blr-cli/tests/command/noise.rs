@@ -96,7 +96,7 @@ fn a_reweighted_model_takes_no_more_rows() {
             "merge m.json copy.json -o m.json",
             "stream 'y ~ x' a.csv --state m.json",
         ] {
-            sandbox.refuses(&format!("blr {command}"), 1, &[flag, "blr fit"]);
+            sandbox.refuses(&format!("blr {command}"), 1, &[flag, "one fit"]);
         }
         assert_eq!(sandbox.read("m.json"), before);
     }

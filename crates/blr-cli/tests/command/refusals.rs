@@ -39,7 +39,7 @@ fn bad_settings_are_bad_usage() {
     let (sandbox, _) = with_rows();
     for (rest, word) in [
         ("fit --prior wide", "possible values"),
-        ("fit --prior flat --prior-precision 1", "`gaussian`"),
+        ("fit --prior flat --prior-precision 1", "--prior gaussian"),
         ("fit --prior-precision -1", "positive"),
         ("fit --prior-mean 0,nan", "prior mean"),
         ("fit --noise-sd 0", "noise sd"),
@@ -140,7 +140,7 @@ fn a_damaged_model_is_refused_with_the_reason() {
     let text = sandbox.read("m.json");
     let model: Value = serde_json::from_str(&text).unwrap();
     for (pointer, value, word) in [
-        ("/format_version", json!(2), "newer"),
+        ("/format_version", json!(3), "newer"),
         ("/format_version", json!(null), "format_version"),
         ("/rows_taken", json!(3), "inconsistent"),
         ("/design/terms/0", json!("0"), "inconsistent"),
@@ -151,7 +151,10 @@ fn a_damaged_model_is_refused_with_the_reason() {
         ("/design/columns/2/levels/0/0", json!("zzz"), "inconsistent"),
         ("/fit/summary/tally/rows", json!(1), "damaged"),
     ] {
+        // Format 1 has no checksum to stop the damage before the checks behind it.
         let mut damaged = model.clone();
+        damaged.as_object_mut().unwrap().remove("checksum");
+        damaged["format_version"] = json!(1);
         *damaged.pointer_mut(pointer).unwrap() = value;
         sandbox.write("bad.json", damaged.to_string());
         sandbox.refuses("blr show bad.json", 1, &["bad.json", word]);
@@ -162,8 +165,9 @@ fn a_damaged_model_is_refused_with_the_reason() {
         sandbox.write("bad.json", content);
         sandbox.refuses("blr predict bad.json a.csv", 1, &[word]);
     }
-    // With its keys sorted and its lines laid out anew, it is the same model.
-    sandbox.write("reformatted.json", format!("\u{feff}{model:#}").replace('\n', "\r\n"));
+    // With its keys sorted, its lines laid out anew and `1` for `1.0`, it is the same model.
+    let reformatted = format!("\u{feff}{model:#}").replace(".0,\n", ",\n").replace('\n', "\r\n");
+    sandbox.write("reformatted.json", reformatted);
     assert_eq!(sandbox.json("blr show reformatted.json"), fit);
 }
 

@@ -2,10 +2,11 @@
 
 use crate::error::{Result, expect_length};
 use crate::input::{Rows, Source, Values, Weights};
-use crate::linalg::{Algebra, Backend, Triangle};
+use crate::linalg::{Algebra, Backend, vector};
 use crate::posterior::blocks::{for_each_block, sum_rows};
 use crate::posterior::{Posterior, Predictive, State};
-use crate::prior::{Noise, Tuning};
+use crate::prior::Tuning;
+use crate::solver::Noise;
 
 /// Where 1 − leverage is below this, the other rows say nothing of a row that rounding does not swamp.
 const LEAST_REST: f64 = 1e-10;
@@ -76,7 +77,6 @@ pub(crate) fn leave_one_out(
     } else {
         None
     };
-    let roots: Vec<f64> = (0..solution.frame.size()).map(|j| solution.penalty.pivot(j)).collect();
 
     let [mut means, mut spreads, mut pulls] = [(); 3].map(|()| vec![0.0; source.rows]);
     for_each_block(
@@ -85,17 +85,24 @@ pub(crate) fn leave_one_out(
         vec![&mut means, &mut spreads, &mut pulls],
         &|_, mut block, out| {
             state.write_means(block.view(), out[0]);
-            state.whiten(algebra, block.reborrow());
+            solution.whiten(algebra, block.reborrow());
             sum_rows(block.view(), out[1], |_, value| value * value, |sum| sum);
             if determined.is_some() {
-                // γ = d − tr(Λ·A⁻¹), so by Sherman and Morrison a row adds w·‖Λ^½·A⁻¹φ‖²/(1 − h) to it.
-                algebra.solve_right(block.reborrow(), state.root().transpose(), Triangle::Lower);
-                sum_rows(block.view(), out[2], |j, value| (roots[j] * value).powi(2), |sum| sum);
+                // γ = d − tr(P·A⁻¹·Pᵀ), so by Sherman and Morrison a row adds w·‖P·A⁻¹φ‖²/(1 − h) to it.
+                solution.colour(algebra, block.reborrow());
+                let mut pull = vec![0.0; block.rows()];
+                for row in &solution.penalty.rows {
+                    pull.fill(0.0);
+                    for (j, &value) in (row.start..).zip(&row.values) {
+                        vector::add_scaled(&mut pull, value, block.column(j));
+                    }
+                    vector::add_squares(out[2], &pull);
+                }
             }
         },
     )?;
 
-    let squares = solution.factor.last_pivot().powi(2);
+    let squares = solution.root_misfit().powi(2);
     // Under heavy tails a row's pull moves the curve further, since the other rows hold it less firmly.
     let tails = state.adjustment.tails;
     let inflation = tails.map_or(1.0, |tails| tails.inflation());

@@ -5,15 +5,14 @@ use crate::posterior::{Level, Predictive};
 /// The error, log density and coverage of some predictions, in constant memory. Each figure is `None` until
 /// there is something to compute it from.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Scores {
-    level: Level,
-    count: f64,
-    covered: f64,
-    squared_error: f64,
-    mean_log_density: f64,
+    pub(crate) level: Level,
+    pub(crate) count: f64,
+    pub(crate) covered: f64,
+    pub(crate) squared_error: f64,
+    pub(crate) mean_log_density: f64,
     /// The sum of the squared distances of the log densities from their mean.
-    log_density_squares: f64,
+    pub(crate) log_density_squares: f64,
 }
 
 /// A miss beyond 1e50 scales counts as one of that size, so that no sum overflows.
@@ -50,13 +49,6 @@ impl Scores {
             self.log_density_squares += squares + self.count * share * gap * gap;
             self.count += count;
         }
-    }
-
-    #[cfg(feature = "serde")]
-    pub(crate) fn is_sound(&self) -> bool {
-        (0.0..=self.count).contains(&self.covered)
-            && self.squared_error >= 0.0
-            && self.log_density_squares >= 0.0
     }
 
     /// Returns the level of the intervals.

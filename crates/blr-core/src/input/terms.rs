@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use crate::error::{Error, MAX_COEFFICIENTS, Result, in_range};
+use crate::error::{Error, Result};
 
 /// One factor of a term: a family of functions, or an input itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Part {
     /// The same in every term that has this factor.
     pub id: usize,
@@ -20,7 +19,6 @@ pub(crate) struct Part {
 
 /// A product of parts. In its columns the first part varies fastest.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
 pub(crate) struct Term(pub Vec<Part>);
 
 impl Term {
@@ -73,7 +71,6 @@ impl Combination {
 /// The grouping of a basis's columns into terms. The `auto` prior gives each term one scale, and the
 /// `flat` prior reads from it which columns are redundant.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
 pub struct Terms(pub(crate) Vec<Term>);
 
 impl Terms {
@@ -238,26 +235,6 @@ impl Terms {
             spanned.extend(sums.into_iter().map(|key| (key, index)));
         }
         redundant
-    }
-
-    /// Refuses terms that were saved and no longer describe `columns` columns.
-    #[cfg_attr(not(feature = "serde"), allow(dead_code))]
-    pub(crate) fn check(&self, columns: usize) -> Result<()> {
-        let mut seen = HashMap::new();
-        let mut sound = |part: &Part| {
-            part.width > 0
-                && in_range(part.anchor)
-                && (part.anchor == 0.0 || part.width == 1)
-                && *seen.entry(part.id).or_insert(*part) == *part
-        };
-        let sound = self.0.iter().all(|term| {
-            (1..=MAX_COEFFICIENTS).contains(&term.0.len()) && term.0.iter().all(&mut sound)
-        });
-        if sound && self.width() == columns {
-            Ok(())
-        } else {
-            Err(Error::Inconsistent("the terms do not describe the columns"))
-        }
     }
 }
 

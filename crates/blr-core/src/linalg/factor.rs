@@ -6,13 +6,10 @@ use super::givens::{Elimination, GROUP, PADDING, PANEL, Rotated, Rotation};
 use super::matrix::{Aligned, aligned_zeros};
 use super::vector::{self, instructions, vectorized};
 use super::{Algebra, MatMut, MatRef, NotPositive, Order};
-use crate::error::{Error, Result};
 
 /// An upper triangular R, stored by rows, that stands for the rows X with XᵀX = RᵀR. Its diagonal
 /// is never negative.
 #[derive(Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(try_from = "Vec<Vec<f64>>", into = "Vec<Vec<f64>>"))]
 pub(crate) struct Factor {
     /// `size` rows, zeros up to a whole panel, then one row of zeros in which an incoming row is built.
     values: Aligned,
@@ -308,31 +305,5 @@ impl PartialEq for Factor {
 impl fmt::Debug for Factor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries((0..self.size).map(|j| &self.row(j)[j..])).finish()
-    }
-}
-
-impl From<Factor> for Vec<Vec<f64>> {
-    fn from(factor: Factor) -> Self {
-        (0..factor.size).map(|j| factor.row(j)[j..].to_vec()).collect()
-    }
-}
-
-impl TryFrom<Vec<Vec<f64>>> for Factor {
-    type Error = Error;
-
-    fn try_from(rows: Vec<Vec<f64>>) -> Result<Self> {
-        let sound = |(j, row): (usize, &Vec<f64>)| row.len() == rows.len() - j && row[0] >= 0.0;
-        if !rows.iter().enumerate().all(sound) {
-            return Err(Error::Inconsistent(
-                "a factor is not a triangle with a diagonal of at least zero",
-            ));
-        }
-        let mut factor = Self::zeros(rows.len());
-        rows.iter().enumerate().for_each(|(j, row)| factor.row_mut(j)[j..].copy_from_slice(row));
-        if factor.is_finite() {
-            Ok(factor)
-        } else {
-            Err(Error::Inconsistent("a factor is not finite"))
-        }
     }
 }

@@ -25,11 +25,6 @@ pub enum Order {
 
 /// An owned matrix, stored by columns. Index it with `(row, column)`.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(
-    feature = "serde",
-    serde(try_from = "(usize, usize, Vec<f64>)", into = "(usize, usize, Vec<f64>)")
-)]
 pub struct Matrix {
     rows: usize,
     columns: usize,
@@ -143,20 +138,6 @@ impl IndexMut<(usize, usize)> for Matrix {
     #[inline]
     fn index_mut(&mut self, (row, column): (usize, usize)) -> &mut f64 {
         &mut self.column_mut(column)[row]
-    }
-}
-
-impl TryFrom<(usize, usize, Vec<f64>)> for Matrix {
-    type Error = Error;
-
-    fn try_from((rows, columns, values): (usize, usize, Vec<f64>)) -> Result<Self> {
-        Self::from_columns(values, rows, columns)
-    }
-}
-
-impl From<Matrix> for (usize, usize, Vec<f64>) {
-    fn from(matrix: Matrix) -> Self {
-        (matrix.rows, matrix.columns, matrix.values)
     }
 }
 

@@ -1,11 +1,9 @@
 //! What a reweighted fit changes in the posterior of its weighted rows.
 
 use super::{Predictive, State};
-use crate::linalg::{Algebra, Matrix, vector};
 
 /// Student-t noise.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Tails {
     /// s, for a row of precision weight 1.
     pub scale: f64,
@@ -76,26 +74,5 @@ impl State {
             predictive.noise_dof = predictive.noise_dof.min(tails.dof);
         }
         predictive
-    }
-
-    /// Treats the prior as one extra row for each coordinate, and returns each such row's leverage: the share
-    /// of that coordinate which the prior, and not the data, determines.
-    pub(crate) fn prior_leverages(&self, algebra: &dyn Algebra) -> Vec<f64> {
-        let size = self.weights.len();
-        let (mut rows, mut row) = (Matrix::zeros(size, size), vec![0.0; size + 1]);
-        for index in 0..size {
-            row.fill(0.0);
-            self.fit.solution.penalty.write_row(index, 1.0, &mut row);
-            (0..size).for_each(|j| rows[(index, j)] = row[j]);
-        }
-        self.whiten(algebra, rows.view_mut());
-        let mut leverages = vec![0.0; size];
-        (0..size).for_each(|j| vector::add_squares(&mut leverages, rows.column(j)));
-        leverages
-    }
-
-    /// Returns how many coefficients the rows determine: the sum of their leverages.
-    pub(crate) fn determined(&self, algebra: &dyn Algebra) -> f64 {
-        self.prior_leverages(algebra).iter().map(|leverage| (1.0 - leverage).max(0.0)).sum()
     }
 }

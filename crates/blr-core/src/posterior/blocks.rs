@@ -6,7 +6,7 @@ use crate::error::{Error, Result, in_range};
 use crate::input::{Source, block_rows, blocks};
 use crate::linalg::vector::{self, vectorized};
 use crate::linalg::{MatMut, MatRef, Scratch};
-use crate::prior::Frame;
+use crate::solver::{Axis, Frame};
 
 /// Takes the indices of some rows, their coordinates, and their share of each output, which it fills in.
 pub(crate) type Work<'a> = &'a (dyn Fn(Range<usize>, MatMut<'_>, &mut [&mut [f64]]) + Sync);
@@ -47,7 +47,7 @@ fn walk(
     let height = size.min(range.len());
     let (mut scratch, mut features) = (
         Scratch::new(height, frame.size()),
-        (!frame.is_plain()).then(|| Scratch::new(height, source.columns)),
+        frame.axes().map(|axes| (axes, Scratch::new(height, source.columns))),
     );
     let (mut finite, mut parts) = (true, Vec::with_capacity(outputs.len()));
     for rows in blocks(range, size) {
@@ -56,10 +56,10 @@ fn walk(
         (0..frame.first()).for_each(|j| ones.column(j).fill(1.0));
         match &mut features {
             None => source.write(rows.start, &frame.origin, axes),
-            Some(features) => {
+            Some((sums, features)) => {
                 let mut features = features.block(rows.len());
                 source.write(rows.start, &frame.origin, features.reborrow());
-                finite &= write_axes(frame, features.view(), axes);
+                finite &= write_axes(sums, features.view(), axes);
             }
         }
         parts.clear();
@@ -73,15 +73,18 @@ fn walk(
 }
 
 /// Returns whether all the features are in range, since one that has no coordinate shows in no result.
-fn write_axes(frame: &Frame, features: MatRef<'_>, mut axes: MatMut<'_>) -> bool {
+fn write_axes(axes: &[Axis], features: MatRef<'_>, mut out: MatMut<'_>) -> bool {
     vectorized(
         #[inline(always)]
         || {
-            frame.columns.iter().enumerate().for_each(|(axis, &column)| {
-                axes.column(axis).copy_from_slice(features.lane(column))
-            });
-            for &(axis, column, multiple) in &frame.lower {
-                vector::add_scaled(axes.column(axis), -multiple, features.lane(column));
+            for (index, axis) in axes.iter().enumerate() {
+                let (out, (first, multiple)) = (out.column(index), axis[0]);
+                for (out, feature) in out.iter_mut().zip(features.lane(first)) {
+                    *out = multiple * feature;
+                }
+                for &(column, multiple) in &axis[1..] {
+                    vector::add_scaled(out, multiple, features.lane(column));
+                }
             }
             (0..features.columns()).all(|j| {
                 features.lane(j).iter().fold(true, |all, value| all & in_range(0.5 * value))

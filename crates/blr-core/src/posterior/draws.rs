@@ -7,7 +7,7 @@ use super::Posterior;
 use super::blocks::for_each_block;
 use crate::error::{Error, Result};
 use crate::input::Rows;
-use crate::linalg::{Backend, Matrix, Triangle, vector};
+use crate::linalg::{Backend, Matrix, vector};
 
 /// Draws of all the coefficients together, so that each is one whole curve. From [`Posterior::sample`].
 #[derive(Clone, Debug)]
@@ -37,11 +37,7 @@ impl<B: Backend> Posterior<B> {
                 .map_or(1.0, |chi_squared| (dof / chi_squared.sample(rng).max(1e-200)).sqrt());
             (0..mean.len()).for_each(|j| weights[(draw, j)] = sd * *multiple * normal(rng));
         }
-        self.backend.solve_right(
-            weights.view_mut(),
-            self.state.root().transpose(),
-            Triangle::Lower,
-        );
+        self.state.fit.solution.colour(&self.backend, weights.view_mut());
         mean.iter().enumerate().for_each(|(j, mean)| {
             weights.column_mut(j).iter_mut().for_each(|weight| *weight += mean)
         });

@@ -15,7 +15,8 @@ pub use student::{Interval, Level, Student};
 use crate::error::{Error, Result};
 use crate::input::{Combination, Terms};
 use crate::linalg::{Algebra, Backend, Factor, Matrix, vector};
-use crate::prior::{Fit, Noise, Normal, Prior, Status, Tuning};
+use crate::prior::{Fit, Normal, Prior, Status, Tuning};
+use crate::solver::Noise;
 use crate::summary::{Moments, Summary};
 
 /// The distribution of the coefficients given the rows: Gaussian where the noise is known, and Student-t
@@ -69,11 +70,11 @@ impl Prior {
 impl State {
     pub(crate) fn new(prior: &Prior, algebra: &dyn Algebra, moments: &Moments) -> Result<Self> {
         let fit = prior.fit(algebra, moments)?;
-        let (size, level) = (fit.solution.frame.size(), fit.solution.frame.target_origin());
+        let level = fit.solution.frame.target_origin();
         let anchored = moments.terms.as_ref().filter(|terms| terms.is_anchored());
         let original = anchored.map(|terms| terms.unanchored().rebase(terms)).transpose()?;
         let mut state = Self {
-            weights: fit.solution.factor.regress(size, size),
+            weights: fit.solution.mean(),
             fit,
             adjustment: Adjustment::NONE,
             mean: Vec::new(),
@@ -115,14 +116,13 @@ impl State {
             root.column_mut(axis).copy_from_slice(&self.report(&unit, 0.0));
             unit[axis] = 0.0;
         }
-        self.whiten(algebra, root.view_mut());
+        self.fit.solution.whiten(algebra, root.view_mut());
         root
     }
 
     fn statuses(&self) -> Vec<Status> {
         let frame = &self.fit.solution.frame;
-        let mut statuses = self.fit.absent.clone();
-        frame.columns.iter().for_each(|&column| statuses[column] = Status::Fitted);
+        let mut statuses = self.fit.statuses.clone();
         statuses.splice(0..0, frame.intercept.then_some(Status::Fitted));
         // A pruned column still has a coefficient if a product that contains it is kept.
         statuses

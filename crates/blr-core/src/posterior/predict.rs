@@ -5,7 +5,7 @@ use super::predictive::NoiseScales;
 use super::{Posterior, Predictions, Predictive};
 use crate::error::{Error, Result, expect_length};
 use crate::input::{Rows, Source, Weights, check_row};
-use crate::linalg::{Algebra, Backend, MatMut, MatRef, Matrix, Triangle, vector};
+use crate::linalg::{Algebra, Backend, MatRef, Matrix, vector};
 
 impl<B: Backend> Posterior<B> {
     /// Returns the distribution of the curve and of a new observation at one row of features.
@@ -17,14 +17,8 @@ impl<B: Backend> Posterior<B> {
     pub fn predict_row(&self, features: &[f64]) -> Result<Predictive> {
         let solution = &self.state.fit.solution;
         check_row(features, self.features(), 0.0)?;
-        let (spread, mean) =
-            solution.factor.predict_row_shared(|row| solution.frame.write_row(features, 1.0, row));
-        let predictive = Predictive::new(
-            solution.frame.target_origin() + mean,
-            spread,
-            solution.mean_weight,
-            solution.unit_noise(),
-        );
+        let (mean, spread) = solution.predict_shared(features);
+        let predictive = Predictive::new(mean, spread, solution.mean_weight, solution.unit_noise());
         let predictive = self.state.adjust(predictive);
         if predictive.is_finite() { Ok(predictive) } else { Err(Error::Overflow) }
     }
@@ -128,16 +122,6 @@ impl super::State {
         sum_rows(block, means, |j, value| weights[j] * value, |sum| level + sum);
     }
 
-    /// Returns R, where S = σ²(RᵀR)⁻¹.
-    pub(crate) fn root(&self) -> MatRef<'_> {
-        self.fit.solution.factor.view().part(0..self.weights.len(), 0..self.weights.len())
-    }
-
-    /// Turns each row of coordinates φ into R⁻ᵀφ, whose squared length is φᵀSφ/σ².
-    pub(crate) fn whiten(&self, algebra: &dyn Algebra, block: MatMut<'_>) {
-        algebra.solve_right(block, self.root(), Triangle::Upper);
-    }
-
     pub(crate) fn noise_scales(
         &self,
         rows: usize,
@@ -161,7 +145,7 @@ impl super::State {
             source,
             vec![&mut spreads],
             &|_, mut block, out| {
-                self.whiten(algebra, block.reborrow());
+                self.fit.solution.whiten(algebra, block.reborrow());
                 sum_rows(block.view(), out[0], |_, value| value * value, |sum| sum);
             },
         )?;
@@ -191,7 +175,7 @@ impl super::State {
             vec![&mut means, &mut curve_scales],
             &|_, mut block, out| {
                 self.write_means(block.view(), out[0]);
-                self.whiten(algebra, block.reborrow());
+                self.fit.solution.whiten(algebra, block.reborrow());
                 sum_rows(
                     block.view(),
                     out[1],
@@ -217,7 +201,7 @@ impl super::State {
             source,
             roots.columns_mut(),
             &|_, mut block, out| {
-                self.whiten(algebra, block.reborrow());
+                self.fit.solution.whiten(algebra, block.reborrow());
                 out.iter_mut().enumerate().for_each(|(j, out)| {
                     vector::add_scaled(out, self.curve_unit().0, block.column(j))
                 });

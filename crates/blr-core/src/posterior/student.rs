@@ -184,11 +184,6 @@ const SERIES: [(f64, &[f64]); 8] = [
 
 /// The level of an interval, made ready for use on many distributions.
 #[derive(Clone, Debug)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(try_from = "f64", into = "f64")
-)]
 pub struct Level {
     level: f64,
     tail: f64,
@@ -288,14 +283,6 @@ impl Default for Level {
 impl PartialEq for Level {
     fn eq(&self, other: &Self) -> bool {
         self.level == other.level
-    }
-}
-
-impl TryFrom<f64> for Level {
-    type Error = crate::Error;
-
-    fn try_from(level: f64) -> Result<Self> {
-        Self::new(level)
     }
 }
 

@@ -1,12 +1,13 @@
 //! The `ard` prior: one shrinkage for each standardised column, found by greedy steps in the manner of
-//! Tipping and Faul, with a price on each column that is kept.
+//! Tipping and Faul (2003), with a price on each column that is kept.
 
-use super::auto::{Misfit, Standardized};
-use super::spectrum::Ridge;
-use super::{Fit, Problem, Status, Tuning};
+use super::fit::{Fit, Tuning};
+use super::marginal::Misfit;
+use super::ridge::{shrink, standardized};
 use crate::error::Result;
 use crate::linalg::vector::{self, vectorized};
 use crate::linalg::{Algebra, Matrix};
+use crate::solver::{Problem, Ridge, Variances};
 
 /// The search stops when no step gains this many nats.
 const LEAST_GAIN: f64 = 1e-9;
@@ -15,49 +16,25 @@ const LEAST_GAIN: f64 = 1e-9;
 const LEAST_SHARE: f64 = 1e-12;
 
 pub(super) fn fit(problem: Problem<'_>) -> Result<Fit> {
-    let standardized = Standardized::new(problem, "ard")?;
-    let (misfit, ridge) = (standardized.misfit(), &standardized.ridge);
-    let log_columns = (standardized.scales.len().max(1) as f64).ln();
-    let shrinkages = Search::new(problem.algebra, ridge, misfit, 0.5 * log_columns).run();
+    let solver = standardized(problem, "ard")?;
+    let ridge = &solver.profile();
+    let misfit = Misfit::new(problem, ridge, problem.free_count());
+    let log_columns = (solver.width().max(1) as f64).ln();
+    let mut shrinkages = Search::new(problem.algebra, ridge, misfit, 0.5 * log_columns).run();
+    vector::scale(&mut shrinkages, ridge.column_unit.powi(2));
 
-    let kept: Vec<usize> =
-        (0..shrinkages.len()).filter(|&axis| shrinkages[axis].is_finite()).collect();
-    let roots = kept
-        .iter()
-        .map(|&axis| standardized.scales[axis] * ridge.column_unit * shrinkages[axis].sqrt())
-        .collect();
-    let dof = (problem.free_count() - kept.len() as f64).max(1.0);
-    let mut reduced = standardized.reduced.clone();
-    reduced.retain(&kept);
-    let mut sparse = reduced.solve(roots, dof, dof, Tuning::Relevance { kept: kept.len() });
-    standardized
-        .reduced
-        .frame
-        .columns
-        .iter()
-        .for_each(|&column| sparse.absent[column] = Status::Pruned);
-
-    let dense = Fit { log_evidence: None, ..standardized.shrink() };
+    let variances = Variances { shrinkages };
+    let kept = variances.kept().len();
+    let dof = (problem.free_count() - kept as f64).max(1.0);
+    let sparse = Fit::at(&solver, &variances, [dof, dof], Tuning::Relevance { kept });
+    let dense = Fit { log_evidence: None, ..shrink(&solver, ridge) };
     let log_likelihood = |Fit { solution, .. }: &Fit| {
-        let squares = (solution.factor.last_pivot() / ridge.target_unit).powi(2);
+        let squares = (solution.root_misfit() / ridge.target_unit).powi(2);
         misfit.gain(1.0, squares - 1.0, squares)
             - solution.half_log_determinant(solution.frame.first())
     };
-    let singled_out =
-        log_likelihood(&sparse) - kept.len() as f64 * log_columns >= log_likelihood(&dense);
+    let singled_out = log_likelihood(&sparse) - kept as f64 * log_columns >= log_likelihood(&dense);
     Ok(if singled_out { sparse } else { dense })
-}
-
-impl Misfit {
-    /// Returns the gain in log likelihood when Q goes from `old` to `new`. The `change` is given too,
-    /// because it keeps the digits that the difference would lose.
-    fn gain(self, old: f64, change: f64, new: f64) -> f64 {
-        match self {
-            Self::Learned { free_count } if new < 0.5 * old => -0.5 * free_count * (new / old).ln(),
-            Self::Learned { free_count } => -0.5 * free_count * (change / old).ln_1p(),
-            Self::Known { precision } => -0.5 * precision * change,
-        }
-    }
 }
 
 /// The cross products of `[y | Z]`, swept on the kept columns, so that every step is one rank-one update.

@@ -1,11 +1,8 @@
-//! The precisions of a `gaussian` prior that maximise the evidence (MacKay's rule).
+//! The precisions of a `gaussian` prior that maximise the evidence (MacKay, 1992).
 
-use super::Problem;
-use super::reduced::{Sizes, about_origin, expect_not_tiny};
-use super::solution::{Penalty, Root};
-use super::spectrum::{Point, Ridge, Spectrum};
 use crate::error::{Error, Result};
 use crate::linalg::{Factor, Matrix, Triangle, vector};
+use crate::solver::{Penalty, Point, Problem, Ridge, Sizes, Spectrum};
 
 /// ln(α/β) is searched, in the ridge's units, from minus this to this: past ε⁴ either way.
 const REACH: i32 = 160;
@@ -17,16 +14,6 @@ pub(super) struct Maximum {
     pub noise_precision: f64,
     /// The summary's factor, with what is only rounding error set to zero.
     pub centred: Factor,
-}
-
-/// Returns the factor of the design matrix and the target as they are, given that of the centred columns.
-pub(super) fn about_zero(problem: Problem<'_>, centred: &Factor) -> Factor {
-    let centre = &problem.moments.centre;
-    if !problem.intercept {
-        return about_origin(centred, centre, false).into_owned();
-    }
-    let means = std::iter::once(1.0).chain((0..centred.size()).map(|j| centre.mean(j)));
-    centred.bordered(&means.map(|mean| mean * centre.weight.sqrt()).collect::<Vec<_>>())
 }
 
 /// Sets α if `tune_prior`, and β unless it is given.
@@ -43,10 +30,10 @@ pub(super) fn maximize(
         return Err(Error::NoRows);
     }
     let (sizes, mut centred, target) =
-        (Sizes::of(problem), moments.factor.clone(), moments.features());
-    expect_not_tiny(moments, target, sizes.norms[target])?;
+        (Sizes::of(problem), moments.scatter().clone(), moments.features());
+    problem.expect_not_tiny(target, sizes.norms[target])?;
     centred.deflate(&sizes.rounding);
-    let mut data = about_zero(problem, &centred);
+    let mut data = problem.about_zero(&centred);
     let rounding = [&[0.0][..usize::from(problem.intercept)], &sizes.rounding].concat();
     data.deflate(&rounding);
 
@@ -77,19 +64,16 @@ pub(super) fn maximize(
 fn whiten(problem: Problem<'_>, mut rows: Matrix, penalty: &Penalty) -> Matrix {
     let mut view = rows.view_mut();
     let (mut target, mut design) = view.split_columns(1);
-    penalty
-        .mean
-        .iter()
-        .enumerate()
-        .for_each(|(j, mean)| vector::add_scaled(target.column(0), -mean, design.column(j)));
-    match &penalty.root {
-        Root::Diagonal(roots) => roots
-            .iter()
-            .enumerate()
-            .for_each(|(j, root)| vector::scale(design.column(j), 1.0 / root)),
-        Root::Transposed(root) => {
-            problem.algebra.solve_right(design, root.view().transpose(), Triangle::Lower)
+    if penalty.rows.iter().all(|row| row.values.len() == 1) {
+        for row in &penalty.rows {
+            vector::scale(design.column(row.start), 1.0 / row.values[0]);
         }
+    } else {
+        let root = penalty.matrix(design.columns());
+        problem.algebra.solve_right(design.reborrow(), root.view(), Triangle::Lower);
+    }
+    for (j, row) in penalty.rows.iter().enumerate() {
+        vector::add_scaled(target.column(0), -row.target, design.column(j));
     }
     rows
 }
@@ -117,7 +101,7 @@ impl Evidence {
         let ratios = log_ratios.map(f64::exp);
         let points = self.spectrum.points(ratios);
         std::array::from_fn(|at| {
-            let Point { log_determinant, excess, determined, penalty } = points[at];
+            let Point { log_determinant, excess, edf, penalty } = points[at];
             let squares = self.residual + excess;
             let by_prior = self.prior_precision.map(|precision| precision / ratios[at]);
             let noise_precision = self.noise_precision.or(by_prior).unwrap_or(self.count / squares);
@@ -129,7 +113,7 @@ impl Evidence {
                 value: self.count * noise_precision.ln()
                     - noise_precision * squares
                     - log_determinant,
-                slope: determined - noise_precision * penalty + through_noise,
+                slope: edf - noise_precision * penalty + through_noise,
             }
         })
     }

@@ -1,8 +1,8 @@
 //! The `flat` prior: least squares.
 
-use super::reduced::{Reduced, Sizes, expect_not_tiny};
-use super::{Fit, Problem, Status, Tuning};
+use super::fit::{Fit, Status, Tuning};
 use crate::error::{Column, Error, Result};
+use crate::solver::{Problem, Sizes, Solver, Variances};
 
 pub(super) fn fit(problem: Problem<'_>) -> Result<Fit> {
     let Problem { moments, intercept, noise_precision, .. } = problem;
@@ -10,8 +10,7 @@ pub(super) fn fit(problem: Problem<'_>) -> Result<Fit> {
     let columns: Vec<usize> = (0..moments.features())
         .filter(|&j| redundant.as_ref().is_none_or(|redundant| !redundant[j]))
         .collect();
-    let (slopes, dof) = (columns.len(), problem.free_count() - columns.len() as f64);
-    let needed = slopes + usize::from(intercept) + usize::from(noise_precision.is_none());
+    let needed = columns.len() + usize::from(intercept) + usize::from(noise_precision.is_none());
     problem.expect_count(
         "flat",
         needed as f64,
@@ -19,23 +18,23 @@ pub(super) fn fit(problem: Problem<'_>) -> Result<Fit> {
     )?;
 
     let sizes = Sizes::of(problem);
-    columns.iter().try_for_each(|&column| expect_not_tiny(moments, column, sizes.norms[column]))?;
-    let reduced = Reduced::new(problem, &sizes, columns, Vec::new())?;
-    // A column is dependent if rounding errors in it and the earlier ones could account for its residual.
-    let amplified = reduced.factor.amplification(&reduced.rounding, f64::INFINITY);
-    if let Some(axis) = amplified.iter().position(|amplified| !(0.0..1.0).contains(amplified)) {
-        return Err(Error::Dependent { columns: culprits(&reduced, &sizes, axis) });
+    let solver = Solver::of_columns(problem, &sizes, &columns)?;
+    if let Some((axis, multiples)) = solver.first_dependence() {
+        return Err(Error::Dependent { columns: culprits(&solver, &sizes, axis, multiples) });
     }
-    let fit = reduced.solve(vec![0.0; slopes], dof, dof, Tuning::Fixed);
-    Ok(Fit { absent: vec![Status::Reference; moments.features()], ..fit })
+    let dof = problem.free_count() - columns.len() as f64;
+    let mut fit =
+        Fit::at(&solver, &Variances::shared(columns.len(), 0.0), [dof, dof], Tuning::Fixed);
+    let others = fit.statuses.iter_mut().filter(|status| **status != Status::Fitted);
+    others.for_each(|status| *status = Status::Reference);
+    Ok(fit)
 }
 
 /// Returns the columns that have a share in the combination that equals the one at `axis`, and that one.
-fn culprits(reduced: &Reduced<'_>, sizes: &Sizes, axis: usize) -> Vec<Column> {
+fn culprits(solver: &Solver<'_>, sizes: &Sizes, axis: usize, multiples: Vec<f64>) -> Vec<Column> {
     const NEGLIGIBLE: f64 = 1e-7;
-    let (frame, multiples) = (&reduced.frame, reduced.factor.regress(axis, axis));
-    let dependent = frame.columns[axis];
-    let mut parts: Vec<(usize, f64)> = frame.columns.iter().copied().zip(multiples).collect();
+    let (frame, dependent) = (&solver.frame, solver.columns[axis]);
+    let mut parts: Vec<(usize, f64)> = solver.columns.iter().copied().zip(multiples).collect();
     parts.retain(|&(column, multiple)| {
         multiple.abs() * sizes.norms[column]
             > NEGLIGIBLE * sizes.norms[dependent] + sizes.rounding[dependent]

@@ -2,10 +2,12 @@
 
 use std::f64::consts::PI;
 
-use super::solution::Penalty;
-use super::{Fit, Frame, Noise, Normal, Problem, Solution, Status, Tuning, evidence};
+use super::evidence;
+use super::fit::{Fit, Status, Tuning};
+use super::normal::Normal;
 use crate::error::Result;
 use crate::linalg::Factor;
+use crate::solver::{Noise, Penalty, Problem};
 
 /// S = (S₀⁻¹ + βΦᵀΦ)⁻¹ and m = S(S₀⁻¹m₀ + βΦᵀy).
 pub(super) fn fit(problem: Problem<'_>, normal: &Normal) -> Result<Fit> {
@@ -13,7 +15,7 @@ pub(super) fn fit(problem: Problem<'_>, normal: &Normal) -> Result<Fit> {
         .penalty(problem.algebra, problem.moments.features() + usize::from(problem.intercept))?;
     if let Some(noise_precision) = problem.noise_precision.filter(|_| !normal.is_tuned()) {
         penalty.scale(1.0 / noise_precision.sqrt());
-        return Ok(with_known_noise(problem, &problem.moments.factor, penalty, noise_precision));
+        return Ok(with_known_noise(problem, problem.moments.scatter(), penalty, noise_precision));
     }
     let best = evidence::maximize(problem, &penalty, normal.is_tuned())?;
     penalty.scale(best.root_ratio);
@@ -35,7 +37,7 @@ pub(super) fn fit_conjugate(
     let penalty = normal
         .penalty(problem.algebra, problem.moments.features() + usize::from(problem.intercept))?;
     if let Some(noise_precision) = problem.noise_precision {
-        return Ok(with_known_noise(problem, &problem.moments.factor, penalty, noise_precision));
+        return Ok(with_known_noise(problem, problem.moments.scatter(), penalty, noise_precision));
     }
     let (count, root_scale) = (problem.moments.tally.count, (2.0 * scale).sqrt());
     let dof = 2.0 * shape + count;
@@ -45,7 +47,7 @@ pub(super) fn fit_conjugate(
     };
     Ok(solve(
         problem,
-        &problem.moments.factor,
+        problem.moments.scatter(),
         Penalty { noise: root_scale, ..penalty },
         Noise::Learned { divisor: dof, dof },
         misfit,
@@ -75,18 +77,15 @@ fn solve(
     misfit: impl Fn(f64) -> f64,
 ) -> Fit {
     let moments = problem.moments;
-    let mut factor = evidence::about_zero(problem, centred);
-    penalty.add_to(&mut factor);
-    let frame = Frame::identity(moments.features(), problem.intercept);
-    let solution = Solution { frame, factor, penalty, noise, mean_weight: moments.mean_weight() };
-    let log_evidence = misfit(solution.factor.last_pivot()) - solution.half_log_determinant(0)
+    let solution = problem.solve_stated(centred, penalty, noise);
+    let log_evidence = misfit(solution.root_misfit()) - solution.half_log_determinant(0)
         + 0.5 * moments.tally.log_weight;
-    let absent = vec![Status::Fitted; moments.features()];
+    let statuses = vec![Status::Fitted; moments.features()];
     Fit {
         solution,
         log_evidence: Some(log_evidence),
         tuning: Tuning::Fixed,
-        absent,
+        statuses,
         reported_weight: 1.0,
     }
 }

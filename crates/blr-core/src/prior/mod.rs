@@ -1,26 +1,25 @@
-//! The priors. Each turns a summary into the same kind of solution; they differ only in how they get there.
+//! The priors. Each is a rule for choosing variances, over the one solver.
 
 mod ard;
-mod auto;
 mod evidence;
+mod fit;
 mod flat;
-mod frame;
 mod gaussian;
+mod marginal;
 mod median;
 mod normal;
-mod reduced;
-mod solution;
-mod spectrum;
-mod standardize;
+mod ridge;
+#[cfg(feature = "serde")]
+mod saved;
 
-pub(crate) use frame::Frame;
+pub(crate) use fit::Fit;
+pub use fit::{Status, Tuning};
 pub use normal::Normal;
-pub(crate) use solution::{Fit, Noise, Solution};
-pub use solution::{Status, Tuning};
 
 use crate::error::{Error, Result, expect_positive, expect_within_limit};
 use crate::input::Terms;
 use crate::linalg::Algebra;
+use crate::solver::Problem;
 use crate::summary::Moments;
 
 /// What is believed of the coefficients and the noise before any row is seen.
@@ -28,7 +27,6 @@ use crate::summary::Moments;
 /// Every prior adds an intercept unless told not to, and learns the noise unless it is given. The numbers
 /// in a prior are checked when it is first used.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Prior {
     kind: Kind,
     intercept: bool,
@@ -36,11 +34,6 @@ pub struct Prior {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(rename_all = "snake_case")
-)]
 enum Kind {
     Auto,
     Ard,
@@ -205,7 +198,7 @@ impl Prior {
             noise_precision: self.noise_precision,
         };
         let fit = match &self.kind {
-            Kind::Auto => auto::fit(problem),
+            Kind::Auto => ridge::fit(problem),
             Kind::Ard => ard::fit(problem),
             Kind::Flat => flat::fit(problem),
             Kind::Gaussian(normal) => gaussian::fit(problem, normal),
@@ -216,42 +209,5 @@ impl Prior {
         let sound = fit.solution.is_sound(moments.features())
             && fit.log_evidence.is_none_or(f64::is_finite);
         if sound { Ok(fit) } else { Err(Error::Overflow) }
-    }
-}
-
-/// What every prior is given.
-#[derive(Clone, Copy)]
-struct Problem<'a> {
-    algebra: &'a dyn Algebra,
-    moments: &'a Moments,
-    intercept: bool,
-    noise_precision: Option<f64>,
-}
-
-impl Problem<'_> {
-    /// Returns k: the count, less one for a flat intercept.
-    fn free_count(&self) -> f64 {
-        self.moments.tally.count - f64::from(u8::from(self.intercept))
-    }
-
-    /// Refuses a count under `least`, and counts that look like relative weights.
-    fn expect_count(&self, prior: &'static str, least: f64, advice: &'static str) -> Result<()> {
-        let (rows, count) = (self.moments.tally.rows, self.moments.tally.count);
-        // Counts that are meant to reach a whole number do so only up to rounding.
-        const SLACK: f64 = 1e-9;
-        if rows == 0 {
-            Err(Error::NoRows)
-        } else if rows > 1 && count <= 1.0 + SLACK && self.moments.unfaded.is_none() {
-            Err(Error::CountsTooSmall { total: count })
-        } else if count < least - SLACK {
-            Err(Error::TooFewRows {
-                prior,
-                needed: least.ceil() as usize,
-                found: (count * 100.0).floor() / 100.0,
-                advice,
-            })
-        } else {
-            Ok(())
-        }
     }
 }

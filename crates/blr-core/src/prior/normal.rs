@@ -1,24 +1,18 @@
 //! A normal distribution over the coefficients, as part of a prior.
 
-use super::solution::{Penalty, Root};
 use crate::error::{Error, Result, expect_finite, expect_length, expect_positive};
 use crate::linalg::{Algebra, Factor, Matrix, Triangle};
+use crate::solver::{Penalty, PenaltyRow};
 
 /// N(m₀, S₀) over all the coefficients, intercept first. The mean is zero unless it is given.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Normal {
-    mean: Option<Vec<f64>>,
-    spread: Spread,
+    pub(super) mean: Option<Vec<f64>>,
+    pub(super) spread: Spread,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(rename_all = "snake_case")
-)]
-enum Spread {
+pub(super) enum Spread {
     Tuned,
     Precision(f64),
     Variances(Vec<f64>),
@@ -83,27 +77,28 @@ impl Normal {
             mean.len(),
         )?;
         mean.iter().try_for_each(|&mean| expect_finite("a prior mean", mean).map(drop))?;
-        let root = match &self.spread {
-            Spread::Tuned => Root::Diagonal(vec![1.0; coefficients]),
+        let diagonal = |j: usize, root: f64| Ok(PenaltyRow::about(&mean, j, vec![root]));
+        let full = |root: &Factor| {
+            let inverse = inverse(algebra, root, coefficients)?;
+            let row = |j| PenaltyRow::about(&mean, 0, inverse.column(j)[..=j].to_vec());
+            Ok((0..coefficients).map(row).collect())
+        };
+        let rows: Result<Vec<PenaltyRow>> = match &self.spread {
+            Spread::Tuned => (0..coefficients).map(|j| diagonal(j, 1.0)).collect(),
             Spread::Precision(precision) => {
-                Root::Diagonal(vec![
-                    expect_positive("the prior precision", *precision)?.sqrt();
-                    coefficients
-                ])
+                let root = expect_positive("the prior precision", *precision)?.sqrt();
+                (0..coefficients).map(|j| diagonal(j, root)).collect()
             }
             Spread::Variances(variances) => {
                 expect_length("prior variances", coefficients, variances.len())?;
-                let root = |&variance: &f64| {
-                    Ok(1.0 / expect_positive("a prior variance", variance)?.sqrt())
-                };
-                Root::Diagonal(variances.iter().map(root).collect::<Result<_>>()?)
+                let sd =
+                    |j: usize| expect_positive("a prior variance", variances[j]).map(f64::sqrt);
+                (0..coefficients).map(|j| diagonal(j, 1.0 / sd(j)?)).collect()
             }
-            Spread::Covariance(covariance) => {
-                precision_root(algebra, &cholesky(algebra, covariance)?, coefficients)?
-            }
-            Spread::Root(root) => precision_root(algebra, root, coefficients)?,
+            Spread::Covariance(covariance) => full(&cholesky(algebra, covariance)?),
+            Spread::Root(root) => full(root),
         };
-        Ok(Penalty { root, mean, noise: 0.0 })
+        Ok(Penalty { rows: rows?, noise: 0.0 })
     }
 }
 
@@ -126,8 +121,8 @@ fn cholesky(algebra: &dyn Algebra, covariance: &Matrix) -> Result<Factor> {
     upper.cholesky(algebra).map_err(|failure| Error::NotPositiveDefinite { row: failure.pivot })
 }
 
-/// Returns R⁻ᵀ, whose rows are the prior's own pseudo-observations.
-fn precision_root(algebra: &dyn Algebra, root: &Factor, coefficients: usize) -> Result<Root> {
+/// Returns R⁻¹, whose columns are the prior's own pseudo-observations.
+fn inverse(algebra: &dyn Algebra, root: &Factor, coefficients: usize) -> Result<Matrix> {
     expect_length("rows in the prior covariance", coefficients, root.size())?;
     if let Some(row) = (0..coefficients).find(|&row| root.pivot(row) <= 0.0) {
         return Err(Error::NotPositiveDefinite { row });
@@ -136,5 +131,5 @@ fn precision_root(algebra: &dyn Algebra, root: &Factor, coefficients: usize) -> 
         f64::from(u8::from(row == column))
     });
     algebra.solve_right(inverse.view_mut(), root.view(), Triangle::Upper);
-    Ok(Root::Transposed(inverse))
+    Ok(inverse)
 }

@@ -1,59 +1,17 @@
 //! The result of a reweighted fit.
 
 use super::estimate::score_and_curvature;
-use super::histogram::TAIL_DOFS;
 use super::line::{self, Line};
 use super::observations::{NO_NOISE_FEATURES, Observations};
-use super::search::noise_prior;
-use super::suspects::{Distrusted, Suspects};
+use super::outcome::{NoiseRows, Outcome, noise_prior};
+use super::suspects::Distrusted;
 use crate::check::{LeaveOneOut, leave_one_out};
-use crate::error::{Error, MAX_WEIGHT, Result, expect_length, in_range};
+use crate::error::{Error, MAX_WEIGHT, Result, expect_length};
 use crate::input::{Rows, Source, Terms, Weights};
 use crate::linalg::Backend;
-use crate::posterior::{Adjustment, Posterior, Predictions, State, Tails};
+use crate::posterior::{Adjustment, Posterior, Predictions, State};
 use crate::prior::Prior;
-use crate::summary::Moments;
-
-/// What the loop arrives at. Everything else follows from it, so it is also what is saved.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Outcome {
-    pub prior: Prior,
-    /// Of the rows with their final weights.
-    pub summary: Moments,
-    /// The mean of the precision weights that were given.
-    pub mean_weight: f64,
-    pub tails: Option<Tails>,
-    pub noise: Option<NoiseRows>,
-    pub distrusted: Suspects,
-    pub passes: u32,
-}
-
-/// The regression for the log variance.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct NoiseRows {
-    pub summary: Moments,
-    /// The mean of the noise features, where the noise is the typical one.
-    pub origin: Vec<f64>,
-}
-
-impl Outcome {
-    fn check(&self) -> Result<()> {
-        self.summary.check()?;
-        self.noise.as_ref().map_or(Ok(()), |noise| noise.summary.check())?;
-        let positive = |value: f64| value > 0.0 && value.is_finite();
-        let sound = positive(self.mean_weight)
-            && self
-                .tails
-                .is_none_or(|tails| positive(tails.scale) && TAIL_DOFS.contains(&tails.dof))
-            && self.noise.as_ref().is_none_or(|NoiseRows { summary, origin }| {
-                origin.len() == summary.features() && origin.iter().all(|&value| in_range(value))
-            })
-            && self.distrusted.is_sound();
-        if sound { Ok(()) } else { Err(Error::Inconsistent("the noise model is out of range")) }
-    }
-}
+use crate::summary::Summary;
 
 /// A fit whose noise has heavy tails, varies from row to row, or both. From
 /// [`Reweighting`](super::Reweighting).
@@ -61,7 +19,7 @@ impl Outcome {
 /// Its weights were learned from all the rows together, so it cannot take more rows or be merged.
 #[derive(Clone, Debug)]
 pub struct Reweighted<B> {
-    outcome: Outcome,
+    pub(super) outcome: Outcome,
     posterior: Posterior<B>,
     /// The regression for the log variance, and its mean about the typical row.
     noise: Option<(State, Line)>,
@@ -69,7 +27,6 @@ pub struct Reweighted<B> {
 
 impl<B: Backend> Reweighted<B> {
     pub(super) fn new(outcome: Outcome, backend: B) -> Result<Self> {
-        outcome.check()?;
         let fit_noise = |rows: &NoiseRows| {
             let state = State::new(&noise_prior(), &backend, &rows.summary)?;
             let shape = Line::of(&state, &rows.origin);
@@ -78,7 +35,7 @@ impl<B: Backend> Reweighted<B> {
         let noise = outcome.noise.as_ref().map(fit_noise).transpose()?;
         let mut state = State::new(&outcome.prior, &backend, &outcome.summary)?;
         if outcome.tails.is_some() || noise.is_some() {
-            let levels = noise.as_ref().map_or(1.0, |(state, _)| state.determined(&backend));
+            let levels = noise.as_ref().map_or(1.0, |(state, _)| state.fit.solution.edf(&backend));
             state.adjustment =
                 Adjustment { tails: outcome.tails, dof_share: 1.0 / levels.max(1.0) };
             state.fit.log_evidence = None;
@@ -111,6 +68,11 @@ impl<B: Backend> Reweighted<B> {
     /// Returns the prior.
     pub fn prior(&self) -> &Prior {
         &self.outcome.prior
+    }
+
+    /// Returns the summary of the rows with their final weights.
+    pub fn summary(&self) -> Summary<B> {
+        Summary::holding(self.posterior.backend, self.outcome.summary.clone())
     }
 
     /// Returns how the features group into terms, if they came from a basis.
@@ -264,20 +226,5 @@ impl<B: Backend> Reweighted<B> {
 impl<B, C> PartialEq<Reweighted<C>> for Reweighted<B> {
     fn eq(&self, other: &Reweighted<C>) -> bool {
         self.outcome == other.outcome
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<B> serde::Serialize for Reweighted<B> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.outcome.serialize(serializer)
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<'de, B: Backend> serde::Deserialize<'de> for Reweighted<B> {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::new(Outcome::deserialize(deserializer)?, B::default())
-            .map_err(serde::de::Error::custom)
     }
 }

@@ -6,7 +6,7 @@ use crate::linalg::elementary::exp;
 use crate::linalg::vector::{self, vectorized};
 use crate::posterior::State;
 use crate::posterior::blocks::{for_each_block, sum_rows};
-use crate::prior::Frame;
+use crate::solver::Frame;
 use crate::summary::Moments;
 
 /// `level + slopes · (features − origin)`.
@@ -25,12 +25,7 @@ impl Line {
         own.write_row(origin, 1.0, &mut coordinates);
         let features = own.features();
         Self {
-            frame: Frame {
-                intercept: false,
-                origin: [&origin[..features], &[0.0]].concat(),
-                columns: (0..features).collect(),
-                lower: Vec::new(),
-            },
+            frame: Frame::plain(false, [&origin[..features], &[0.0]].concat()),
             level: own.target_origin() + vector::dot(&coordinates, &state.weights),
             slopes: own.coefficients(&state.weights, 0.0).1,
         }
@@ -57,14 +52,14 @@ impl Line {
                 sum + slope * (moments.centre.mean(j) - origin)
             });
         (0..slopes.len())
-            .map(|j| vector::dot(&moments.factor.row(j)[j..], &slopes[j..]))
+            .map(|j| vector::dot(&moments.scatter().row(j)[j..], &slopes[j..]))
             .chain([at_centre * moments.centre.weight.sqrt()])
             .collect()
     }
 
     /// Returns the rounding error of a typical residual among the rows of `moments`.
     pub(super) fn rounding(&self, moments: &Moments) -> f64 {
-        let (norms, root_weight) = (moments.factor.column_norms(), moments.centre.weight.sqrt());
+        let (norms, root_weight) = (moments.norms(), moments.centre.weight.sqrt());
         let size = |j: usize| moments.centre.mean(j).abs() + norms[j] / root_weight;
         let terms = self.slopes.iter().enumerate().map(|(j, slope)| slope.abs() * size(j));
         f64::EPSILON * (size(self.slopes.len()) + terms.sum::<f64>())

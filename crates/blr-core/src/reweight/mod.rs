@@ -6,7 +6,10 @@ mod fitted;
 mod histogram;
 mod line;
 mod observations;
+mod outcome;
 mod pass;
+#[cfg(feature = "serde")]
+mod saved;
 mod search;
 mod suspects;
 
@@ -15,10 +18,10 @@ pub use observations::Observations;
 pub use pass::{Pass, Totals};
 pub use suspects::Distrusted;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Setting};
 use crate::linalg::Backend;
 use crate::prior::Prior;
-use crate::summary::{Summary, summarize};
+use crate::summary::Summary;
 
 /// The settings of a fit whose noise has heavy tails, varies from row to row, or both.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,10 +57,7 @@ impl Reweighting {
     ///
     /// As [`Summary::add_weighted_rows`] and [`Reweighting::fit_in_passes`].
     pub fn fit<B: Backend>(&self, rows: &Observations<'_>) -> Result<Reweighted<B>> {
-        let mut plain = Summary::<B>::new(rows.features.columns);
-        plain.usable()?;
-        plain.absorb(&summarize(&plain.backend, &rows.features, &rows.targets, rows.weights)?)?;
-        self.fit_in_passes(&plain, |pass| pass.read(rows))
+        self.fit_in_passes(&rows.summary()?, |pass| pass.read(rows))
     }
 
     /// Fits rows that can be read again and again, in constant memory. `plain` is their ordinary summary. Each
@@ -66,8 +66,8 @@ impl Reweighting {
     ///
     /// # Errors
     ///
-    /// Those of `read` and of [`Prior::posterior`]; [`Error::NotConverged`]; and [`Error::Incompatible`] if the
-    /// noise is both given and to vary, or if a pass does not have the rows of `plain`.
+    /// Those of `read` and of [`Prior::posterior`]; [`Error::NotConverged`]; those of
+    /// [`Reweighting::check`], and [`Error::Incompatible`] if a pass does not have the rows of `plain`.
     pub fn fit_in_passes<B: Backend, E: From<Error>>(
         &self,
         plain: &Summary<B>,
@@ -92,12 +92,13 @@ impl Reweighting {
     ///
     /// # Errors
     ///
-    /// [`Error::Incompatible`] if the noise is both given and to vary.
+    /// [`Error::Clash`] if the noise is both given and to vary.
     pub fn check(&self) -> Result<()> {
         if self.varying_noise && self.prior.known_noise_precision().is_some() {
-            return Err(Error::Incompatible(
-                "a noise level that varies is learned from the rows, so it cannot also be given; \
-                 if each row's noise is known, give it as precision weights",
+            return Err(Error::clash(
+                "{} learns the noise from the rows, so it cannot also be given; if each row's noise \
+                 is known, use {}",
+                &[Setting::VaryingNoise, Setting::Weights],
             ));
         }
         Ok(())

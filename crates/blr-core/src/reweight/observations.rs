@@ -6,12 +6,14 @@ use std::ops::Range;
 
 use crate::error::{Error, Result, expect_length};
 use crate::input::{Block, Rows, Source, Values, Weights};
+use crate::linalg::Backend;
+use crate::summary::Summary;
 
 /// Borrowed features and targets, and optionally weights, noise features and labels.
 pub struct Observations<'a> {
-    pub(super) features: Source<'a>,
-    pub(super) targets: Cow<'a, [f64]>,
-    pub(super) weights: Weights<'a>,
+    pub(crate) features: Source<'a>,
+    pub(crate) targets: Cow<'a, [f64]>,
+    pub(crate) weights: Weights<'a>,
     pub(super) noise_features: Option<Source<'a>>,
     labels: Option<&'a [u64]>,
 }
@@ -64,6 +66,12 @@ impl<'a> Observations<'a> {
     pub fn labels(self, labels: &'a [u64]) -> Result<Self> {
         expect_length("labels", self.features.rows, labels.len())?;
         Ok(Self { labels: Some(labels), ..self })
+    }
+
+    /// Returns their summary, with the weights that they were given.
+    pub(crate) fn summary<B: Backend>(&self) -> Result<Summary<B>> {
+        let mut summary = Summary::<B>::new(self.features.columns);
+        summary.add_source(&self.features, &self.targets, self.weights).map(|()| summary)
     }
 
     pub(super) fn label(&self, row: usize) -> u64 {

@@ -3,15 +3,16 @@
 use super::Reweighting;
 use super::anderson::{Anderson, difference, length};
 use super::estimate::Estimate;
-use super::fitted::{NoiseRows, Outcome};
 use super::histogram::{Histogram, ScalePrior, TAIL_DOFS};
 use super::line::Line;
+use super::outcome::{NoiseRows, Outcome, noise_prior};
 use super::pass::{NoiseWork, Pass, Residuals, Totals};
 use super::suspects::Suspects;
 use crate::error::{Error, Result};
 use crate::linalg::{Algebra, vector};
 use crate::posterior::State;
-use crate::prior::{Noise, Prior};
+use crate::prior::Prior;
+use crate::solver::Noise;
 use crate::summary::Moments;
 
 /// The loop ends when a step is shorter than this many standard errors.
@@ -39,14 +40,8 @@ const ROWS_FOR_ONE_PASS: f64 = 200.0;
 /// A step that moves the typical row by less than this many noise scales is within reach of the linear terms.
 const NEAR: f64 = 0.25;
 
-/// The variance of ln χ²₁, and of the working target of a scoring step.
+/// The variance of ln χ²₁.
 const START_VARIANCE: f64 = 4.93;
-const STEP_VARIANCE: f64 = 2.0;
-
-/// Returns the prior of the regression for the log variance.
-pub(super) fn noise_prior() -> Prior {
-    Prior::auto().noise_precision(1.0 / STEP_VARIANCE)
-}
 
 type Read<'a> = &'a mut dyn FnMut(&Pass<'_>) -> Result<Totals>;
 
@@ -180,7 +175,7 @@ impl Search<'_, '_> {
     /// intervals to hold.
     fn refuse_ties(&self, estimate: &Estimate) -> Result<()> {
         let target = self.curve.features();
-        let spread = self.curve.factor.column_norms()[target] / self.plain.tally.count.sqrt();
+        let spread = self.curve.norms()[target] / self.plain.tally.count.sqrt();
         let is_exact = self.jitter(estimate) > EXACT || estimate.scale < 1e10 * LEAST_SCALE;
         let others = self.suspects.count;
         let are_many = others > 2 && others > self.plain.tally.rows / 20;
@@ -294,7 +289,9 @@ impl Search<'_, '_> {
         // Where the noise varies, each residual has been corrected by its own leverage.
         let inflation = match estimate.shape {
             Some(_) => 1.0,
-            None => count / (count - self.fit.determined(self.reader.algebra)).max(count.min(1.0)),
+            None => {
+                count / (count - self.fit.fit.solution.edf(self.reader.algebra)).max(count.min(1.0))
+            }
         };
         let floor = (estimate.curve.rounding(&self.curve)).max(LEAST_SCALE)
             * self.curve.mean_weight().sqrt();

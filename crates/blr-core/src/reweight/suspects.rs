@@ -2,7 +2,6 @@
 
 /// A row that a robust fit gives little weight.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Distrusted {
     /// Its [label](super::Observations::labels).
     pub label: u64,
@@ -21,7 +20,6 @@ impl Distrusted {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Suspects {
     /// How many rows are distrusted, listed or not.
     pub count: u64,
@@ -47,13 +45,5 @@ impl Suspects {
             self.listed.insert(self.listed.partition_point(|own| own.trust <= row.trust), row);
             self.listed.truncate(Distrusted::LISTED);
         }
-    }
-
-    pub(super) fn is_sound(&self) -> bool {
-        self.listed.len() as u64 <= self.count
-            && self.listed.len() <= Distrusted::LISTED
-            && (self.listed.iter()).all(|row| {
-                (0.0..Distrusted::BELOW).contains(&row.trust) && row.residual.is_finite()
-            })
     }
 }

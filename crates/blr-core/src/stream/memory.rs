@@ -20,11 +20,6 @@ pub enum Forgetting {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(rename_all = "snake_case")
-)]
 pub(super) enum Memory {
     All,
     HalfLife(HalfLife),
@@ -32,11 +27,6 @@ pub(super) enum Memory {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(try_from = "f64", into = "f64")
-)]
 pub(super) struct HalfLife {
     pub rows: f64,
     /// What the factor is multiplied by at each row.
@@ -54,12 +44,6 @@ impl TryFrom<f64> for HalfLife {
             "finite and at least 2",
         )?;
         Ok(Self { rows, root_keep: (-0.5 / rows).exp2() })
-    }
-}
-
-impl From<HalfLife> for f64 {
-    fn from(half_life: HalfLife) -> Self {
-        half_life.rows
     }
 }
 
@@ -102,25 +86,5 @@ impl Memory {
             }
             _ => Ok(Cow::Borrowed(summary)),
         }
-    }
-
-    /// Returns for how many rows a tuning holds, after `learned` rows: until an eighth of them is new, or a
-    /// share has been forgotten. The fewer rows there are to each coefficient, the more a stale tuning shows in
-    /// the predictions, and the smaller that share. A prior that has little `pull` may be staler.
-    pub(super) fn interval(&self, learned: u64, coefficients: usize, pull: f64) -> u64 {
-        let patience = if pull < 0.05 { 4.0 } else { 1.0 };
-        let share = |rows: f64, most: f64| {
-            (patience
-                * rows
-                * most
-                * (rows / (50.0 * coefficients as f64)).powi(2).clamp(0.05, 1.0)) as u64
-        };
-        let most = match self {
-            Self::All => u64::MAX,
-            Self::HalfLife(half_life) => share(half_life.rows, 0.5),
-            Self::Window(window) => share(window.capacity as f64, 0.125),
-        };
-        let is_young = learned < 16 * coefficients as u64;
-        (learned / if is_young { 16 } else { 8 }).min(most).max(1)
     }
 }

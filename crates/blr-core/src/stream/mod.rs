@@ -2,6 +2,7 @@
 
 mod memory;
 mod predictor;
+mod retuning;
 #[cfg(feature = "serde")]
 mod saved;
 mod window;
@@ -37,7 +38,6 @@ pub struct Online<B> {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct State {
     prior: Prior,
     memory: Memory,
@@ -160,7 +160,7 @@ impl<B: Backend> Online<B> {
         self.usable()?;
         Ok(match self.state.memory.moments(&self.summary.backend, &self.summary.moments)? {
             Cow::Borrowed(_) => Cow::Borrowed(&self.summary),
-            Cow::Owned(moments) => Cow::Owned(self.summary.with_moments(moments)),
+            Cow::Owned(moments) => Cow::Owned(Summary::holding(self.summary.backend, moments)),
         })
     }
 
@@ -174,7 +174,7 @@ impl<B: Backend> Online<B> {
     }
 
     #[inline]
-    fn usable(&self) -> Result<()> {
+    pub(crate) fn usable(&self) -> Result<()> {
         self.fault.as_ref().map_or(Ok(()), |fault| Err(fault.clone()))
     }
 
@@ -282,8 +282,14 @@ impl<B: Backend> Online<B> {
                 state.prior.fit(backend, &moments).ok().map(|fit| Predictor::new(fit, &moments));
             // Where there is nothing to tune, a failure is cheap, so the very first row that can be predicted is.
             let at_once = state.predictor.is_none() && !state.prior.is_tuned();
-            let pull = state.predictor.as_ref().map_or(1.0, |predictor| predictor.prior_pull);
-            let interval = state.memory.interval(state.learned, moments.features().max(1), pull);
+            let leverage =
+                state.predictor.as_ref().map_or(1.0, |predictor| predictor.prior_leverage);
+            let interval = retuning::interval(
+                &state.memory,
+                state.learned,
+                moments.features().max(1),
+                leverage,
+            );
             state.fresh_for =
                 if at_once { 1 } else { interval.div_ceil(state.prior.restlessness()) };
         }
@@ -337,16 +343,16 @@ impl<B: Backend> Online<B> {
         targets: &(impl Values<Y> + ?Sized),
         weights: Weights<'_>,
     ) -> Result<()> {
-        self.usable()?;
         self.learn_source(&Source::new(features, self.features())?, &targets.values(), weights)
     }
 
-    fn learn_source(
+    pub(crate) fn learn_source(
         &mut self,
         source: &Source<'_>,
         targets: &[f64],
         weights: Weights<'_>,
     ) -> Result<()> {
+        self.usable()?;
         let block = summarize(&self.summary.backend, source, targets, weights)?;
         match &mut self.state.memory {
             Memory::All => self.summary.absorb(&block)?,

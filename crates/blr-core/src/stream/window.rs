@@ -1,22 +1,21 @@
 //! The last rows of a stream.
 
-use crate::error::{Error, Result, in_range};
+use crate::error::Result;
 use crate::input::{Source, Terms, Weight, Weights};
 use crate::linalg::{Algebra, MatRef};
 use crate::summary::{Moments, summarize};
 
 /// A ring of at most `capacity` rows. It takes memory only as rows arrive.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Window {
     pub capacity: usize,
     /// The place of the oldest row, once the ring is full.
-    oldest: usize,
+    pub oldest: usize,
     /// One row after another.
-    features: Vec<f64>,
-    targets: Vec<f64>,
-    precisions: Vec<f64>,
-    counts: Vec<f64>,
+    pub features: Vec<f64>,
+    pub targets: Vec<f64>,
+    pub precisions: Vec<f64>,
+    pub counts: Vec<f64>,
 }
 
 impl Window {
@@ -61,10 +60,10 @@ impl Window {
     ) -> Result<Moments> {
         let features = MatRef::row_major(&self.features, self.targets.len(), width)?;
         let weights = Weights { precisions: Some(&self.precisions), counts: Some(&self.counts) };
-        Ok(Moments {
-            terms: terms.cloned(),
-            ..summarize(algebra, &Source::new(&features, width)?, &self.targets, weights)?
-        })
+        let mut moments =
+            summarize(algebra, &Source::new(&features, width)?, &self.targets, weights)?;
+        moments.terms = terms.cloned();
+        Ok(moments)
     }
 
     pub(super) fn select(&self, width: usize, features: &[Option<usize>]) -> Self {
@@ -72,25 +71,5 @@ impl Window {
             features.iter().map(move |old| old.map_or(0.0, |old| self.features[at * width + old]))
         };
         Self { features: (0..self.targets.len()).flat_map(row).collect(), ..self.clone() }
-    }
-
-    #[cfg_attr(not(feature = "serde"), allow(dead_code))]
-    pub(super) fn check(&self, width: usize) -> Result<()> {
-        let rows = self.targets.len();
-        let placed = if rows == self.capacity {
-            self.oldest < rows
-        } else {
-            rows < self.capacity && self.oldest == 0
-        };
-        let values = self.features.len() == rows * width
-            && self.features.iter().chain(&self.targets).all(|&value| in_range(value));
-        let weights = Weights { precisions: Some(&self.precisions), counts: Some(&self.counts) }
-            .check(rows)
-            .is_ok();
-        if placed && values && weights {
-            Ok(())
-        } else {
-            Err(Error::Inconsistent("the window's rows do not fit it"))
-        }
     }
 }

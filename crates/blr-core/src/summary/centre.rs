@@ -1,12 +1,10 @@
 //! The weighted mean of the rows, to twice the precision of an `f64`.
 
-use crate::error::{MAX_VALUE, in_range};
 use crate::input::Combination;
 
 /// Each column's mean is `origin + offset`, where the offset is below the origin's last digit. Taking the
 /// origin from a value is then exact or nearly so, and a constant column gives exactly zero.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Centre {
     /// The total weight of the rows.
     pub weight: f64,
@@ -75,13 +73,5 @@ impl Centre {
         let origin: Vec<f64> =
             columns.iter().map(|column| column.constant + column.of(&self.origin)).collect();
         Self::new(self.weight, &origin, columns.iter().map(|column| column.of(&self.offset)))
-    }
-
-    #[cfg_attr(not(feature = "serde"), allow(dead_code))]
-    pub(super) fn is_sound(&self, columns: usize) -> bool {
-        let sound = |values: &[f64]| {
-            values.len() == columns && values.iter().all(|&value| in_range(0.5 * value))
-        };
-        (0.0..=MAX_VALUE).contains(&self.weight) && sound(&self.origin) && sound(&self.offset)
     }
 }

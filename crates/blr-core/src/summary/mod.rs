@@ -4,6 +4,8 @@ mod centre;
 mod gram;
 mod moments;
 mod preconditioner;
+#[cfg(feature = "serde")]
+mod saved;
 mod tally;
 mod wave;
 
@@ -136,7 +138,17 @@ impl<B: Backend> Summary<B> {
         weights: Weights<'_>,
     ) -> Result<()> {
         let source = Source::new(features, self.usable()?.features())?;
-        self.absorb(&summarize(&self.backend, &source, &targets.values(), weights)?)
+        self.add_source(&source, &targets.values(), weights)
+    }
+
+    pub(crate) fn add_source(
+        &mut self,
+        source: &Source<'_>,
+        targets: &[f64],
+        weights: Weights<'_>,
+    ) -> Result<()> {
+        self.usable()?;
+        self.absorb(&summarize(&self.backend, source, targets, weights)?)
     }
 
     /// Adds one row in O(p²), without allocating.
@@ -213,8 +225,8 @@ impl<B: Backend> Summary<B> {
         Ok(())
     }
 
-    pub(crate) fn with_moments(&self, moments: Moments) -> Self {
-        Self { moments, ..*self }
+    pub(crate) fn holding(backend: B, moments: Moments) -> Self {
+        Self { backend, moments, refused: None }
     }
 
     /// Multiplies the count of every row so far by `keep`. Before the first row, nothing happens.
@@ -258,7 +270,7 @@ impl<B: Backend> Summary<B> {
             .iter()
             .map(|index| index.map(Combination::column).unwrap_or_default())
             .collect();
-        Ok(self.with_moments(self.moments.combine(columns, terms)))
+        Ok(Self::holding(self.backend, self.moments.combine(columns, terms)))
     }
 }
 
@@ -266,21 +278,5 @@ impl<B: Backend> Summary<B> {
 impl<B, C> PartialEq<Summary<C>> for Summary<B> {
     fn eq(&self, other: &Summary<C>) -> bool {
         self.moments == other.moments
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<B> serde::Serialize for Summary<B> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.moments.serialize(serializer)
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<'de, B: Backend> serde::Deserialize<'de> for Summary<B> {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let moments = Moments::deserialize(deserializer)?;
-        moments.check().map_err(serde::de::Error::custom)?;
-        Ok(Self { backend: B::default(), moments, refused: None })
     }
 }

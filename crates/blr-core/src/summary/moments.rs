@@ -2,14 +2,12 @@
 
 use super::centre::Centre;
 use super::tally::Tally;
-use crate::error::{Error, MAX_VALUE, Result, expect_within_limit};
 use crate::input::{Combination, Terms, Weight};
 use crate::linalg::Factor;
 use crate::linalg::vector::{self, vectorized};
 
 /// The spread of all the rows ever seen, from which the `auto` prior takes its scales once rows fade.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Unfaded {
     pub centre: Centre,
     /// Each centred column's sum of squares.
@@ -17,8 +15,7 @@ pub(crate) struct Unfaded {
     /// Kept only if a term is scaled by its residual on other terms.
     pub factor: Option<Factor>,
     /// Room for one row.
-    #[cfg_attr(feature = "serde", serde(skip))]
-    gap: Vec<f64>,
+    pub(super) gap: Vec<f64>,
 }
 
 impl Unfaded {
@@ -46,11 +43,10 @@ impl Unfaded {
 
 /// The weighted mean of `[features | target]`, and the triangular factor of the rows less that mean.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Moments {
     pub tally: Tally,
     pub centre: Centre,
-    pub factor: Factor,
+    pub(super) factor: Factor,
     /// Present once rows have faded.
     pub unfaded: Option<Box<Unfaded>>,
     /// `None` if every column is a term of its own.
@@ -72,6 +68,16 @@ impl Moments {
     #[inline]
     pub(crate) fn features(&self) -> usize {
         self.factor.size() - 1
+    }
+
+    /// Returns the triangular factor of the centred `[features | target]`.
+    pub(crate) fn scatter(&self) -> &Factor {
+        &self.factor
+    }
+
+    /// Returns the length of each centred column.
+    pub(crate) fn norms(&self) -> Vec<f64> {
+        self.factor.column_norms()
     }
 
     /// Returns the mean precision weight.
@@ -185,32 +191,5 @@ impl Moments {
             flush(&mut self.centre.origin[j]);
             flush(&mut self.centre.offset[j]);
         }
-    }
-
-    /// Refuses moments that were saved and no longer hold together.
-    #[cfg_attr(not(feature = "serde"), allow(dead_code))]
-    pub(crate) fn check(&self) -> Result<()> {
-        let (columns, Tally { rows, count, log_weight }) = (self.factor.size(), self.tally);
-        let counted = (0.0..=MAX_VALUE).contains(&count) && log_weight.is_finite();
-        if !counted || (rows > 0) != (count > 0.0) || (rows > 0) != (self.centre.weight > 0.0) {
-            return Err(Error::Inconsistent("the summary's rows, count and weight disagree"));
-        }
-        let fits = |unfaded: &Unfaded| {
-            unfaded.centre.is_sound(columns)
-                && unfaded.centre.weight > 0.0
-                && unfaded.squares.len() == columns
-                && unfaded.squares.iter().all(|square| (0.0..f64::INFINITY).contains(square))
-                && unfaded.factor.as_ref().is_none_or(|factor| factor.size() == columns)
-        };
-        if columns == 0
-            || !self.centre.is_sound(columns)
-            || !self.unfaded.as_deref().is_none_or(fits)
-        {
-            return Err(Error::Inconsistent(
-                "the summary's parts differ in size or are out of range",
-            ));
-        }
-        expect_within_limit(self.features())?;
-        self.terms.as_ref().map_or(Ok(()), |terms| terms.check(self.features()))
     }
 }

@@ -12,7 +12,6 @@ const BLOCK: usize = 1000;
 static ONES: [f64; BLOCK] = [1.0; BLOCK];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Tally {
     /// The rows that were given with a positive weight.
     pub rows: u64,

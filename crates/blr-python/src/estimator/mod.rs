@@ -1,8 +1,8 @@
 //! What `blr.BayesianRegressor` is made of: its settings, the rows it has learned, and their posterior.
 
-mod fit;
 mod model;
 mod outcomes;
+mod pickle;
 mod posterior;
 mod settings;
 

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use blr::Weights;
+use blr::{Observations, Weights};
 use pyo3::prelude::*;
 
-use crate::arrays::{Vector, View, numbers};
+use crate::arrays::{Selected, Vector, View, numbers};
 
 /// The targets, the counts and the precision weights, as `blr._arrays` hands them over.
 #[derive(FromPyObject)]
@@ -41,5 +41,18 @@ impl Numbers<'_> {
     pub(super) fn beside<'a, 'v>(&'a self, features: &'a View<'v>) -> Data<'a, 'v> {
         let (counts, precisions) = (self.counts.as_deref(), self.precisions.as_deref());
         Data { features, targets: &self.targets, weights: Weights { counts, precisions } }
+    }
+}
+
+impl Data<'_, '_> {
+    /// Calls `job` on the rows, whose noise features are those at `noise_columns`.
+    pub(super) fn observe<T>(
+        self,
+        noise_columns: &[usize],
+        job: impl FnOnce(&Observations<'_>) -> blr::Result<T>,
+    ) -> blr::Result<T> {
+        let noise_features = Selected::new(self.features, noise_columns)?;
+        let rows = Observations::new(self.features, self.targets)?.weights(self.weights)?;
+        job(&if noise_columns.is_empty() { rows } else { rows.noise_features(&noise_features)? })
     }
 }

@@ -1,17 +1,17 @@
 //! An estimator's posterior at one moment, which later rows do not change.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use blr::{Interval, Level, Predictive, Scores, Status, Student};
+use blr::{Fitted, Interval, Level, Predictions, Predictive, Scores, Status, Student};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use super::fit::Fit;
 use super::outcomes::{Data, Outcomes};
-use crate::arrays::{Features, NewMatrix, NewVector, Vector, numbers, to_numpy};
+use crate::arrays::{Features, NewMatrix, NewVector, Selected, Vector, View, numbers, to_numpy};
 use crate::error::{refusal, value_error};
 use crate::threads::{self, Size};
 
@@ -20,13 +20,25 @@ type Pair<'py> = (NewVector<'py>, NewVector<'py>);
 /// Coefficients are listed intercept first.
 #[pyclass(frozen, module = "blr._native")]
 pub(crate) struct Posterior {
-    fit: Arc<Fit>,
-    names: Option<Arc<[String]>>,
+    pub(super) fit: Arc<Fitted>,
+    /// The columns that the noise varies with.
+    pub(super) noise_columns: Arc<[usize]>,
+    pub(super) names: Option<Arc<[String]>>,
 }
 
 impl Posterior {
-    pub(super) fn new(fit: Arc<Fit>, names: Option<Arc<[String]>>) -> Self {
-        Self { fit, names }
+    fn precisions<'a>(
+        &self,
+        features: &View<'_>,
+        given: Option<&'a [f64]>,
+    ) -> blr::Result<Option<Cow<'a, [f64]>>> {
+        self.fit.precisions(&Selected::new(features, &self.noise_columns)?, given)
+    }
+
+    fn predictions(&self, features: &View<'_>, given: Option<&[f64]>) -> blr::Result<Predictions> {
+        self.fit
+            .posterior()
+            .predict_weighted(features, self.precisions(features, given)?.as_deref())
     }
 
     fn run<T: Send>(
@@ -84,12 +96,12 @@ impl Posterior {
 
     #[getter]
     fn tail_dof(&self) -> Option<f64> {
-        self.fit.reweighted()?.fitted.tail_dof()
+        self.fit.reweighted()?.tail_dof()
     }
 
     #[getter]
     fn noise_slopes<'py>(&self, py: Python<'py>) -> Option<NewVector<'py>> {
-        Some(self.fit.reweighted()?.fitted.noise_slopes()?.to_vec().into_pyarray(py))
+        Some(self.fit.reweighted()?.noise_slopes()?.to_vec().into_pyarray(py))
     }
 
     fn trust<'py>(
@@ -99,7 +111,9 @@ impl Posterior {
         outcomes: Outcomes<'_>,
     ) -> PyResult<NewVector<'py>> {
         let (features, numbers) = (features.view()?, outcomes.numbers());
-        let trust = self.run(py, features.size(), |_| self.fit.trust(numbers.beside(&features)))?;
+        let trust = self.run(py, features.size(), |_| {
+            numbers.beside(&features).observe(&self.noise_columns, |rows| self.fit.trust(rows))
+        })?;
         Ok(trust.into_pyarray(py))
     }
 
@@ -148,7 +162,7 @@ impl Posterior {
     ) -> PyResult<Pair<'py>> {
         let (features, precisions) = (features.view()?, precisions.as_ref().map(numbers));
         let columns = self.run(py, features.size(), |_| {
-            let predictions = self.fit.predict(&features, precisions.as_deref())?;
+            let predictions = self.predictions(&features, precisions.as_deref())?;
             Ok(if with_noise {
                 predictions.into_means_and_sds()
             } else {
@@ -170,7 +184,7 @@ impl Posterior {
         let pick = |each: Predictive| if with_noise { each.observation() } else { each.curve() };
         let columns = self.run(py, features.size(), |_| {
             let level = Level::new(level)?;
-            let predictions = self.fit.predict(&features, precisions.as_deref())?;
+            let predictions = self.predictions(&features, precisions.as_deref())?;
             Ok(ends(level, predictions.iter().map(pick)))
         })?;
         Ok(pair(py, columns))
@@ -202,7 +216,7 @@ impl Posterior {
             let mut rng = ChaCha8Rng::seed_from_u64(seed);
             let draws = posterior.sample(&mut rng, count)?;
             if with_noise {
-                let precisions = self.fit.precisions(&features, precisions.as_deref())?;
+                let precisions = self.precisions(&features, precisions.as_deref())?;
                 draws.observations(&features, precisions.as_deref(), &mut rng)
             } else {
                 draws.curves(&features)
@@ -223,7 +237,8 @@ impl Posterior {
         let data @ Data { targets, weights, .. } = numbers.beside(&features);
         let (columns, scores) = self.run(py, features.size(), |_| {
             let (mut level, mut scores) = (Level::new(level)?, Scores::new(Level::new(level)?));
-            let left_out = self.fit.leave_one_out(data)?;
+            let left_out =
+                data.observe(&self.noise_columns, |rows| self.fit.leave_one_out(rows))?;
             let [mut mean, mut sd, mut lower, mut upper] =
                 [(); 4].map(|()| vec![f64::NAN; targets.len()]);
             for (row, prediction) in left_out.predictions().iter().enumerate() {

@@ -1,6 +1,6 @@
 //! The options of `blr fit`.
 
-use blr_table::{Model, Settings};
+use blr_table::{Model, Settings, prior_named};
 use pyo3::prelude::*;
 
 /// The keywords of `blr.fit` that describe the prior, the noise and the weights.
@@ -22,14 +22,18 @@ pub(crate) struct FitOptions {
 
 impl FitOptions {
     pub(super) fn settings(self, like: Option<&Model>) -> blr_table::Result<Settings<'_>> {
-        Ok(Settings {
-            prior: self.prior.map(|name| name.parse()).transpose()?,
+        let spec = blr::Spec {
+            prior: self.prior.as_deref().map(prior_named).transpose()?,
             prior_precision: self.prior_precision,
             prior_mean: self.prior_mean,
             noise_precision: self.noise_precision,
             noise_sd: self.noise_sd,
-            noise: self.noise.map(|terms| terms.parse()).transpose()?,
             robust: self.robust,
+            ..blr::Spec::default()
+        };
+        Ok(Settings {
+            spec,
+            noise: self.noise.map(|terms| terms.parse()).transpose()?,
             weights: self.weights,
             counts: self.counts,
             like,

@@ -27,7 +27,6 @@ use crate::{
 pub use block::Block;
 pub(crate) use layout::Source;
 pub(crate) use reader::{Purpose, Reader, Sifted};
-pub(crate) use saved::SavedDesign;
 pub use variable::{Extent, Seen, Variable};
 pub use walk::Tally;
 

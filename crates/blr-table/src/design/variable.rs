@@ -3,23 +3,20 @@
 use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
 
 use crate::read::MAX_LEVELS;
 
 /// A column that a model reads. One that is used both as `x` and as `C(x)` is two variables.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Variable {
     /// The column's name.
     pub name: String,
     /// What it held in the rows that were learned.
-    #[serde(flatten)]
     pub seen: Seen,
 }
 
 /// What a column held.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Seen {
     /// Numbers.
     Numbers(Extent),
@@ -31,13 +28,12 @@ pub enum Seen {
 }
 
 /// The range and the mean of some numbers, unweighted. Both are zero while there are none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Extent {
-    rows: u64,
-    least: f64,
-    greatest: f64,
-    sum: f64,
+    pub(super) rows: u64,
+    pub(super) least: f64,
+    pub(super) greatest: f64,
+    pub(super) sum: f64,
 }
 
 impl Extent {

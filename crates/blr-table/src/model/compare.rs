@@ -78,7 +78,7 @@ impl Comparison {
         notes.extend(Scored::note(&omit));
         let evidence: Option<Vec<f64>> = ranking.iter().map(|ranked| ranked.log_evidence).collect();
         let (prior, intercept) =
-            (models[0].online.prior().name(), models[0].design.has_intercept());
+            (models[0].online().prior().name(), models[0].design.has_intercept());
         let intercepts_differ =
             models.iter().any(|model| model.design.has_intercept() != intercept);
         if let Some(evidence) = evidence.as_ref().filter(|_| prior != "auto" || !intercepts_differ)
@@ -151,7 +151,7 @@ impl Ranked {
             })?;
             ranking.push(Self {
                 formula: model.design.formula().to_string(),
-                rows: model.online.rows(),
+                rows: model.online().rows(),
                 log_evidence: model.posterior()?.log_evidence(),
                 probability: None,
                 loo_log_density: scored.scores.log_density().ok_or_else(Scored::nothing)?,

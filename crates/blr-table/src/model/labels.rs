@@ -1,7 +1,6 @@
 //! A row's file and line as one number, which is how the statistics name rows.
 
 use blr_text::printable;
-use serde::{Deserialize, Serialize};
 
 use crate::{
     design::Block,
@@ -12,16 +11,14 @@ use crate::{
 const FILE_SHIFT: u32 = 44;
 
 /// The sources of a table, in order.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Labels(Vec<File>);
+#[derive(Clone, Debug)]
+pub struct Labels(pub(super) Vec<File>);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct File {
-    name: String,
+#[derive(Clone, Debug)]
+pub(super) struct File {
+    pub name: String,
     /// Whether it is text. The others have numbered rows.
-    has_lines: bool,
+    pub has_lines: bool,
 }
 
 impl Labels {

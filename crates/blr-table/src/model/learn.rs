@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use blr::{
-    Forgetting,
-    generic::{Online, Summary},
+    Forgetting, Spec,
+    generic::{self, Online, Summary},
 };
 use blr_formula::Formula;
 use blr_text::{listed, message};
@@ -15,6 +15,9 @@ use crate::{
     error::{Error, Result},
     read::Table,
 };
+
+const NO_PRIOR_MEAN: &str = "the rows bring a new level, for which the prior mean has no number; fit \
+                             all the rows together, with a mean for each coefficient";
 
 /// What a thread makes of a block.
 enum Prepared {
@@ -36,9 +39,9 @@ impl Model {
 
     pub(super) fn fit_plan(plan: Plan<'_>, table: &Table, settings: &Settings<'_>) -> Result<Self> {
         settings.check()?;
-        let mut model = Self::empty(Design::new(plan, table, true)?, settings);
+        let mut model = Self::empty(Design::new(plan, table, true)?, settings)?;
         let tally = model.learn(table)?;
-        if model.online.rows() == 0 {
+        if model.online().rows() == 0 {
             return Err(model.design.no_rows(table, tally));
         }
         model.design.settle();
@@ -49,14 +52,18 @@ impl Model {
     }
 
     /// Returns the model of no rows, without its prior mean.
-    pub(super) fn empty(design: Design, settings: &Settings<'_>) -> Self {
-        let prior = settings.prior_with(design.has_intercept(), None);
-        let online = Online::from_summary(Summary::for_basis(design.basis()), prior);
-        Self::assemble(design, online, settings.backend)
+    pub(super) fn empty(design: Design, settings: &Settings<'_>) -> Result<Self> {
+        let (spec, backend) = (settings.spec_with(design.has_intercept()), settings.backend);
+        // The mean may be all that implies the prior.
+        let spec =
+            Spec { prior: blr::PriorKind::named(spec.prior().name()), prior_mean: None, ..spec };
+        let summary = Summary::<blr::AnyBackend>::for_basis(design.basis()).with_backend(backend);
+        let core = generic::Model::new(&spec, summary).map_err(Error::setting)?;
+        Ok(Self { design, core, backend, tally: Tally::default(), refit: None })
     }
 
     pub(super) fn take_prior_mean(&mut self, settings: &Settings<'_>) -> Result<()> {
-        let Some(mean) = &settings.prior_mean else { return Ok(()) };
+        let Some(mean) = &settings.spec.prior_mean else { return Ok(()) };
         let names = self.coefficient_names();
         if mean.len() != names.len() {
             return Err(Error::Setting(message!(
@@ -66,8 +73,8 @@ impl Model {
                 listed(names.iter().map(String::as_str))
             )));
         }
-        let prior = settings.prior_with(self.design.has_intercept(), Some(mean));
-        self.online = Online::from_summary(self.online.summary()?.into_owned(), prior);
+        let spec = settings.spec_with(self.design.has_intercept());
+        self.core = generic::Model::new(&spec, self.online().summary()?.into_owned())?;
         Ok(())
     }
 
@@ -77,7 +84,7 @@ impl Model {
     ///
     /// If a row is at fault, or the model had a posterior and would then have none.
     pub fn update(&mut self, table: &Table) -> Result<Tally> {
-        self.expect_plain("updated")?;
+        self.core.expect_incremental()?;
         let mut updated = self.clone();
         let tally = updated.learn(table)?;
         if let Err(error) = updated.posterior()
@@ -95,28 +102,27 @@ impl Model {
     ///
     /// If the two differ in their terms, ranges, weights or priors, or either forgets.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
-        self.expect_plain("merged")?;
-        other.expect_plain("merged")?;
+        self.core.expect_incremental()?;
+        other.core.expect_incremental()?;
         let [own, theirs] = self.design.aligned(&other.design)?;
         let (mut merged, mut added) = (self.clone(), other.clone());
         merged.redesign(own)?;
         added.redesign(theirs)?;
-        if merged.online.rows() == 0 {
+        if merged.online().rows() == 0 {
             merged.redesign(added.design)?;
         }
-        merged.online.merge(&added.online)?;
+        merged.core.merge(&added.core)?;
         merged.tally.add(other.tally);
         *self = merged;
         Ok(())
     }
 
     fn learn(&mut self, table: &Table) -> Result<Tally> {
-        self.posterior.take();
         let (start, backend) = (self.design.clone(), self.backend);
         // Where no row can change the features, the thread that parsed a block also summarises it.
         let is_fixed = !start.has_categories()
             && !self.needs_anchor()
-            && self.online.forgetting() == Forgetting::Never;
+            && self.online().forgetting() == Forgetting::Never;
         let prepare = |block: Block| {
             let seen = block.seen();
             if !is_fixed || block.rows() < 4 * start.basis().width() {
@@ -135,8 +141,8 @@ impl Model {
             Design::observe(&mut variables, &seen, table.name())?;
             match prepared {
                 Prepared::Summarised(summary) => {
-                    self.online
-                        .merge(&Online::from_summary(*summary, self.online.prior().clone()))?;
+                    let online = self.core.online_mut()?;
+                    online.merge(&Online::from_summary(*summary, online.prior().clone()))?;
                 }
                 Prepared::Whole(block) => {
                     rows += block.rows();
@@ -159,10 +165,14 @@ impl Model {
         self.make_room(variables, &blocks)?;
         blocks.iter_mut().try_for_each(|block| block.recode(variables))?;
         let Some(block) = Block::joined(blocks) else { return Ok(()) };
-        let in_any_order = self.online.forgetting() == Forgetting::Never;
+        let in_any_order = self.online().forgetting() == Forgetting::Never;
         let grouped = in_any_order.then(|| block.grouped(variables)).flatten();
         let mut learn = |block: &Block| {
-            self.online.learn_rows(&self.design.basis().of(block), block.targets(), block.weights())
+            self.core.online_mut()?.learn_rows(
+                &self.design.basis().of(block),
+                block.targets(),
+                block.weights(),
+            )
         };
         // Refused rows change nothing, and in their own order they say which is the first bad one.
         if grouped.is_some_and(|grouped| learn(&grouped).is_ok()) {
@@ -174,10 +184,10 @@ impl Model {
     /// Tells whether the next rows are the first, and products are to be taken about them. A window
     /// has no anchor, since that row would leave a trace after it has left.
     pub(super) fn needs_anchor(&self) -> bool {
-        self.online.rows() == 0
+        self.online().rows() == 0
             && self.design.has_products()
-            && self.online.prior().ignores_origins()
-            && !matches!(self.online.forgetting(), Forgetting::Window(_))
+            && self.online().prior().ignores_origins()
+            && !matches!(self.online().forgetting(), Forgetting::Window(_))
     }
 
     /// Takes on `variables` with any new levels, and an anchor from `coming` if one is needed.
@@ -199,22 +209,16 @@ impl Model {
     /// Moves to a design with the same terms and more levels.
     fn redesign(&mut self, design: Design) -> Result<()> {
         let (features, terms) = (design.features_in(&self.design), design.basis().terms());
-        let is_same = features.iter().copied().eq((0..self.online.features()).map(Some))
+        let is_same = features.iter().copied().eq((0..self.online().features()).map(Some))
             && terms == self.design.basis().terms();
         if !is_same {
-            self.online =
-                self.online.select(&features, Some(terms)).map_err(|error| {
-                    match error {
-                blr::Error::WrongLength { .. } => Error::Unsuitable(
-                    "the rows bring a new level, for which the prior mean has no number; fit all \
-                     the rows together, with a mean for each coefficient".into(),
-                ),
+            let online = self.core.online_mut()?;
+            *online = online.select(&features, Some(terms)).map_err(|error| match error {
+                blr::Error::WrongLength { .. } => Error::Unsuitable(NO_PRIOR_MEAN.into()),
                 error => error.into(),
-            }
-                })?;
+            })?;
         }
         self.design = design;
-        self.posterior.take();
         Ok(())
     }
 }

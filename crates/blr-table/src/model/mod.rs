@@ -14,11 +14,9 @@ mod score;
 mod settings;
 mod stream;
 
-use std::sync::{Arc, OnceLock};
-
 use blr::{
     AnyBackend, Level,
-    generic::{Online, Posterior},
+    generic::{self, Fitted, Online, Posterior},
 };
 use blr_text::message;
 
@@ -34,48 +32,27 @@ pub use noise::{DistrustedRow, NoiseOverview, NoiseSlope};
 pub use overview::{Estimate, Overview, Role, RunningScores};
 pub use predict::{Forecasts, PREDICTION_COLUMNS};
 pub use sample::Sampling;
-pub use saved::FORMAT_VERSION;
 pub use score::{Coverage, Method, Predicted, RowSet, Scored};
-pub use settings::{PriorKind, Settings};
-pub use stream::{Answer, Feed, Streaming};
+pub use settings::{Settings, prior_named};
+pub use stream::{Answer, Feed};
 
 /// A [`Design`], a prior and the summary of the rows learned so far. A call that fails leaves it
 /// as it was, except that a stream keeps the rows before a bad one.
 #[derive(Clone, Debug)]
 pub struct Model {
     design: Design,
-    online: Online<AnyBackend>,
+    core: generic::Model<AnyBackend>,
     backend: AnyBackend,
     tally: Tally,
     /// Present if the fit is robust or its noise varies.
-    refit: Option<Arc<reweight::Refit>>,
-    /// Worked out when it is first needed, and dropped when a row is learned.
-    posterior: OnceLock<blr::Result<Posterior<AnyBackend>>>,
+    refit: Option<reweight::Refit>,
 }
 
 impl Model {
-    fn assemble(design: Design, online: Online<AnyBackend>, backend: AnyBackend) -> Self {
-        let online = online.with_backend(backend);
-        Self {
-            design,
-            online,
-            backend,
-            tally: Tally::default(),
-            refit: None,
-            posterior: OnceLock::new(),
-        }
-    }
-
     /// Returns the same model, to be worked on by another backend.
     #[must_use]
     pub fn with_backend(self, backend: AnyBackend) -> Self {
-        Self {
-            backend,
-            online: self.online.with_backend(backend),
-            refit: self.refit.map(|refit| refit.with_backend(backend)),
-            posterior: OnceLock::new(),
-            ..self
-        }
+        Self { backend, core: self.core.with_backend(backend), ..self }
     }
 
     /// Returns what does the linear algebra.
@@ -90,7 +67,7 @@ impl Model {
 
     /// Returns the prior, the summary, the way of forgetting and a stream's running scores.
     pub fn online(&self) -> &Online<AnyBackend> {
-        &self.online
+        self.core.online()
     }
 
     /// Returns how many rows of input the model has taken, over all its fits, updates and streams.
@@ -104,11 +81,11 @@ impl Model {
     ///
     /// [`Error::Statistics`] if the rows give none, as when a stream has only just begun.
     pub fn posterior(&self) -> Result<&Posterior<AnyBackend>> {
-        if let Some(fit) = self.reweighted() {
-            return Ok(fit.posterior());
-        }
-        let posterior = self.posterior.get_or_init(|| self.online.posterior());
-        posterior.as_ref().map_err(|error| self.design.named(error.clone()))
+        Ok(self.fitted()?.posterior())
+    }
+
+    fn fitted(&self) -> Result<&Fitted<AnyBackend>> {
+        Ok(self.core.fitted().map_err(|error| self.design.named(error))?)
     }
 
     /// Returns the name of each coefficient of the posterior.

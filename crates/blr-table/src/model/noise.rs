@@ -54,7 +54,7 @@ pub struct DistrustedRow {
 
 impl Model {
     pub(super) fn noise_overview(&self) -> Option<NoiseOverview> {
-        let (refit, fit) = (self.refit.as_deref()?, self.reweighted()?);
+        let (refit, fit) = (self.refit.as_ref()?, self.reweighted()?);
         let slopes = self
             .design
             .noise_feature_names()

@@ -137,12 +137,12 @@ impl Model {
                 notes.push(message!("the model has no posterior yet: {}", error.message()))
             }
         }
-        let (posterior, forgetting) = (posterior.ok(), self.online.forgetting());
+        let (posterior, forgetting) = (posterior.ok(), self.online().forgetting());
         Ok(Overview {
             formula: self.design.formula().to_string(),
-            prior: self.online.prior().name(),
+            prior: self.online().prior().name(),
             backend: self.backend.name(),
-            rows: self.online.rows(),
+            rows: self.online().rows(),
             skipped_rows: self.tally.skipped,
             coefficients,
             noise_sd: posterior.map(|posterior| posterior.noise_sd()),
@@ -152,7 +152,7 @@ impl Model {
             rows_taken: self.tally.taken,
             half_life: if let Forgetting::HalfLife(rows) = forgetting { Some(rows) } else { None },
             window: if let Forgetting::Window(rows) = forgetting { Some(rows) } else { None },
-            scores: RunningScores::of(self.online.scores()),
+            scores: RunningScores::of(self.online().scores()),
             reweighting: self.noise_overview(),
             notes,
         })
@@ -165,7 +165,7 @@ impl Model {
             message!("left out, for not varying on their own: {}", listed(left_out.into_iter()))
         });
         let tuned = match tuning {
-            Tuning::Shrinkage { .. } if self.online.prior().name() == "ard" => {
+            Tuning::Shrinkage { .. } if self.online().prior().name() == "ard" => {
                 Some("the data do not single out columns, so this is the `auto` fit")
             }
             Tuning::Precisions { prior_precision: Some(f64::INFINITY), .. } => {

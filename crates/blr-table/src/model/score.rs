@@ -141,7 +141,7 @@ impl Model {
             self.design.check_targets(block)?;
             return self.predict_block(block).map(Predicted::HeldOut);
         }
-        if self.online.forgetting() != Forgetting::Never {
+        if self.online().forgetting() != Forgetting::Never {
             return Err(Error::Unsuitable(message!(
                 "a model with a half-life or a window has no leave-one-out check; pass {} to score \
                  new rows, or read its running scores with {}",
@@ -153,12 +153,8 @@ impl Model {
     }
 
     fn leave_one_out(&self, block: &Block) -> Result<LeaveOneOut> {
-        if let Some(fit) = self.reweighted() {
-            return self.design.observing(block, None, |rows| fit.leave_one_out(rows));
-        }
-        self.posterior()?
-            .leave_one_out(&self.design.basis().of(block), block.targets(), block.weights())
-            .map_err(|error| self.design.located(error, block))
+        let fitted = self.fitted()?;
+        self.design.observing(block, None, |rows| fitted.leave_one_out(rows))
     }
 
     /// As [`Design::walk`], with the predictions of each block. Also tells whether `table` holds
@@ -206,7 +202,7 @@ impl Model {
                 "{} does not hold exactly the {} that the model was fitted on, which leave-one-out \
                  needs; give all of them, or use {} to score new rows",
                 table.name(),
-                counted(self.online.rows(), "row"),
+                counted(self.online().rows(), "row"),
                 Remedy::CheckHeldOut
             )));
         }

@@ -17,17 +17,9 @@ use crate::{
 pub use feed::Feed;
 pub use rows::Answer;
 
-/// What can be said of a stream beside its [`Settings`].
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Streaming {
-    /// How old rows are forgotten. A new stream's default is never.
-    pub forgetting: Option<Forgetting>,
-    /// The probability that each interval holds. A new stream's default is 0.95.
-    pub level: Option<f64>,
-}
-
 impl Model {
     /// Returns the model of no rows, for a [`Feed`]. Only the columns of `table` are looked at.
+    /// Its intervals hold `level`, or 0.95.
     ///
     /// # Errors
     ///
@@ -36,12 +28,12 @@ impl Model {
         formula: &Formula,
         table: &Table,
         settings: &Settings<'_>,
-        streaming: Streaming,
+        level: Option<f64>,
     ) -> Result<Self> {
         settings.check()?;
-        settings.expect_streamable()?;
-        let mut model = Self::empty(Design::new(settings.plan(formula), table, false)?, settings);
-        if settings.prior_mean.is_some() && model.design.has_categories() {
+        settings.spec_with(true).check_incremental().map_err(Error::setting)?;
+        let mut model = Self::empty(Design::new(settings.plan(formula), table, false)?, settings)?;
+        if settings.spec.prior_mean.is_some() && model.design.has_categories() {
             return Err(Error::Setting(message!(
                 "a prior mean needs a number for each level, which a new stream does not know; fit \
                  the first rows with {}, and pass that model to {}",
@@ -50,13 +42,7 @@ impl Model {
             )));
         }
         model.take_prior_mean(settings)?;
-        let online = match streaming.forgetting {
-            Some(Forgetting::HalfLife(rows)) => model.online.half_life(rows),
-            Some(Forgetting::Window(rows)) => model.online.window(rows),
-            Some(Forgetting::Never) | None => Ok(model.online),
-        };
-        model.online = online.map_err(|error| Error::Setting(message!("{error}")))?;
-        model.at_level(streaming.level)
+        model.at_level(level)
     }
 
     /// Returns a saved model, ready to go on. Settings that are not given are the model's own, and
@@ -69,13 +55,13 @@ impl Model {
         self,
         formula: &Formula,
         settings: &Settings<'_>,
-        streaming: Streaming,
+        level: Option<f64>,
     ) -> Result<Self> {
         settings.check()?;
-        settings.expect_streamable()?;
-        self.expect_plain("streamed")?;
-        let (design, online) = (&self.design, &self.online);
-        let prior = settings.prior_with(design.has_intercept(), settings.prior_mean.as_deref());
+        settings.spec_with(true).check_incremental().map_err(Error::setting)?;
+        self.core.expect_incremental()?;
+        let (design, online) = (&self.design, self.online());
+        let spec = settings.spec_with(design.has_intercept());
         let differs = |given: &Option<String>, own: Option<&str>| {
             given
                 .as_ref()
@@ -83,20 +69,20 @@ impl Model {
         };
         let own = if formula != design.formula() {
             message!("the formula {}", printable(&design.formula().to_string()))
-        } else if settings.states_prior() && prior != *online.prior() {
+        } else if spec.states_prior() && spec.prior() != *online.prior() {
             message!("another prior or noise setting (its prior is `{}`)", online.prior().name())
         } else if differs(&settings.weights, design.weights())
             || differs(&settings.counts, design.counts())
         {
             message!("other {} or {}", Remedy::Weights, Remedy::Counts)
-        } else if streaming.forgetting.is_some_and(|given| given != online.forgetting()) {
+        } else if ![Forgetting::Never, online.forgetting()].contains(&spec.forgetting()) {
             match online.forgetting() {
                 Forgetting::Never => "no half-life and no window".into(),
                 Forgetting::HalfLife(rows) => Remedy::HalfLife(rows).into(),
                 Forgetting::Window(rows) => Remedy::Window(rows).into(),
             }
         } else {
-            return self.with_backend(settings.backend).at_level(streaming.level);
+            return self.with_backend(settings.backend).at_level(level);
         };
         Err(Error::Unsuitable(message!(
             "the state does not match: it was started with {}; go on with the same, or pass \
@@ -107,8 +93,9 @@ impl Model {
     }
 
     fn at_level(mut self, level: Option<f64>) -> Result<Self> {
-        if let Some(level) = level.filter(|&level| level != self.online.scores().level()) {
-            self.online = self.online.level(checked_level(level)?.value())?;
+        if let Some(level) = level.filter(|&level| level != self.online().scores().level()) {
+            let online = self.core.online_mut()?;
+            *online = online.clone().level(checked_level(level)?.value())?;
         }
         Ok(self)
     }

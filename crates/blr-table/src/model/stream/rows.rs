@@ -60,13 +60,12 @@ impl Model {
     /// Takes some more rows of a batch, few enough that a signal is not kept waiting. After an
     /// error the model and `answers` hold every row before the bad one.
     pub(super) fn advance(&mut self, cursor: &mut Cursor, answers: &mut Vec<Answer>) -> Result<()> {
-        self.posterior.take();
         let (block, first) = (&cursor.sifted.block, cursor.row);
         if first == block.rows() {
             self.pass_gaps(cursor, answers);
             return Ok(());
         }
-        let step = ((1 << 22) / (self.online.features() + 1).pow(2)).clamp(1, 1024);
+        let step = ((1 << 22) / (self.online().features() + 1).pow(2)).clamp(1, 1024);
         let (last, needs_anchor) = (block.rows().min(first + step), self.needs_anchor());
         let translations = block.translations(self.design.variables());
         let changes_features = |&row: &usize| {
@@ -119,14 +118,15 @@ impl Model {
         for row in 0..rows.rows() {
             self.pass_gaps(cursor, answers);
             let features = by_rows.column(row);
-            let (lesson, before) = (lesson(&rows, row), self.online.rows());
+            let online = self.core.online_mut()?;
+            let (lesson, before) = (lesson(&rows, row), online.rows());
             let prediction = match lesson {
                 Some((target, weight)) => {
-                    self.online.predict_then_learn_weighted(features, target, weight)
+                    online.predict_then_learn_weighted(features, target, weight)
                 }
                 None => {
                     let precision = rows.weights().precisions.map(|all| all[row]);
-                    self.online.predict_weighted(
+                    online.predict_weighted(
                         features,
                         precision.filter(|x| !x.is_nan()).unwrap_or(0.0),
                     )
@@ -134,7 +134,7 @@ impl Model {
             };
             let prediction = prediction
                 .map_err(|error| self.design.located(error, &rows.slice(row..row + 1)))?;
-            if self.online.rows() > before {
+            if self.online().rows() > before {
                 for (index, variable) in self.design.variables_mut().iter_mut().enumerate() {
                     variable.seen.add(rows.variable(index)[row]);
                 }
@@ -162,7 +162,7 @@ impl Model {
         cursor: &mut Cursor,
         answers: &mut Vec<Answer>,
     ) {
-        let scores = self.online.scores();
+        let scores = self.online().scores();
         let [coverage, mse] =
             [scores.coverage(), scores.mean_squared_error()].map(|score| score.unwrap_or(f64::NAN));
         answers.push(Answer { actual, prediction, coverage, mse });

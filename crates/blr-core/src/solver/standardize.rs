@@ -1,26 +1,25 @@
-//! The columns Z of the `auto` and `ard` priors, which depend on no unit or origin.
+//! The standardised columns Z, which depend on no unit or origin.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::Problem;
-use super::reduced::{Reduced, Sizes, about_origin, expect_not_tiny};
+use super::frame::Axis;
+use super::problem::{Problem, Sizes, about_origin};
 use crate::error::Result;
 use crate::input::{Combination, Terms};
 use crate::linalg::{Factor, vector};
 
-/// Returns the rows in the coordinates z, and the scale that each z is divided by to give Z.
+/// Returns the coordinates z, and the scale that each is divided by to give Z.
 ///
 /// A term that contains lower-order ones is replaced by its residual on them. All the columns of a term
 /// then share one scale, their root mean variance; a term with none is left out. Once rows have faded,
 /// the residuals and scales come from all rows seen, or a column that stops moving would lose its scale.
-pub(super) fn standardize(problem: Problem<'_>) -> Result<(Reduced<'_>, Vec<f64>)> {
+pub(super) fn standardize(problem: Problem<'_>, current: &Sizes) -> Result<(Vec<Axis>, Vec<f64>)> {
     let moments = problem.moments;
     let products = moments.terms.as_ref().filter(|terms| terms.has_products());
     let unfaded =
         moments.unfaded.as_deref().filter(|unfaded| products.is_none() || unfaded.factor.is_some());
     let centre = unfaded.map_or(&moments.centre, |unfaded| &unfaded.centre);
-    let current = Sizes::of(problem);
     let past = unfaded.map(|unfaded| {
         Sizes::new(
             problem,
@@ -28,7 +27,7 @@ pub(super) fn standardize(problem: Problem<'_>) -> Result<(Reduced<'_>, Vec<f64>
             &unfaded.squares.iter().map(|sum| sum.sqrt()).collect::<Vec<_>>(),
         )
     });
-    let sizes = past.as_ref().unwrap_or(&current);
+    let sizes = past.as_ref().unwrap_or(current);
 
     let ranges = moments
         .terms
@@ -38,7 +37,8 @@ pub(super) fn standardize(problem: Problem<'_>) -> Result<(Reduced<'_>, Vec<f64>
     let mut nesting = None;
     if let Some(terms) = products {
         order.sort_by_key(|&term| terms.0[term].0.len());
-        let factor = unfaded.and_then(|unfaded| unfaded.factor.as_ref()).unwrap_or(&moments.factor);
+        let factor =
+            unfaded.and_then(|unfaded| unfaded.factor.as_ref()).unwrap_or(moments.scatter());
         let centred =
             terms.centred(|column| if problem.intercept { centre.mean(column) } else { 0.0 });
         let about_means = centred.rebase(terms)?;
@@ -46,15 +46,14 @@ pub(super) fn standardize(problem: Problem<'_>) -> Result<(Reduced<'_>, Vec<f64>
         nesting = Some(Nesting { contained: terms.contained(), factor, about_means, sizes });
     }
 
-    let (mut columns, mut lower, mut scale_of) =
-        (Vec::new(), Vec::new(), vec![0.0; moments.features()]);
+    let (mut axes, mut scale_of) = (Vec::<Axis>::new(), vec![0.0; moments.features()]);
     for term in order {
         let range = ranges[term].clone();
         let widest = range
             .clone()
             .max_by(|&a, &b| sizes.norms[a].total_cmp(&sizes.norms[b]))
             .unwrap_or(range.start);
-        expect_not_tiny(moments, widest, current.norms[widest])?;
+        problem.expect_not_tiny(widest, current.norms[widest])?;
         let residual = match &nesting {
             Some(nesting) if !nesting.contained[term].is_empty() => {
                 let below = nesting.contained[term].iter().flat_map(|&term| ranges[term].clone());
@@ -64,23 +63,17 @@ pub(super) fn standardize(problem: Problem<'_>) -> Result<(Reduced<'_>, Vec<f64>
             _ => Residual {
                 norm: length(&sizes.norms[range.clone()]),
                 rounding: length(&sizes.rounding[range.clone()]),
-                multiples: Vec::new(),
+                axes: range.clone().map(|column| vec![(column, 1.0)]).collect(),
             },
         };
         if residual.norm > residual.rounding {
-            lower.extend(
-                residual
-                    .multiples
-                    .iter()
-                    .map(|&(within, column, multiple)| (columns.len() + within, column, multiple)),
-            );
             scale_of[range.clone()]
                 .fill(residual.norm / (centre.weight * range.len() as f64).sqrt());
-            columns.extend(range);
+            axes.extend(residual.axes);
         }
     }
-    let scales = columns.iter().map(|&column| scale_of[column]).collect();
-    Ok((Reduced::new(problem, &current, columns, lower)?, scales))
+    let scales = axes.iter().map(|axis| scale_of[axis[0].0]).collect();
+    Ok((axes, scales))
 }
 
 fn length(values: &[f64]) -> f64 {
@@ -91,8 +84,8 @@ fn length(values: &[f64]) -> f64 {
 struct Residual {
     norm: f64,
     rounding: f64,
-    /// `(column within the term, lower feature, multiple)`.
-    multiples: Vec<(usize, usize, f64)>,
+    /// Each of its columns, less multiples of the lower-order ones.
+    axes: Vec<Axis>,
 }
 
 /// What is needed to take a term's residual on the terms that it contains.
@@ -129,15 +122,17 @@ impl Nesting<'_> {
         }
         let squares: f64 =
             (below.len()..factor.size()).map(|j| vector::dot(factor.row(j), factor.row(j))).sum();
-        let (mut rounding, mut multiples) = (sizes.rounding[term].to_vec(), Vec::new());
+        let (mut rounding, mut axes) = (sizes.rounding[term.clone()].to_vec(), Vec::new());
         for (within, rounding) in rounding.iter_mut().enumerate() {
+            let mut axis = vec![(term.start + within, 1.0)];
             for (&column, multiple) in
                 below.iter().zip(factor.regress(below.len() + within, below.len()))
             {
                 *rounding += multiple.abs() * sizes.rounding[column];
-                multiples.push((within, column, multiple));
+                axis.push((column, -multiple));
             }
+            axes.push(axis);
         }
-        Residual { norm: squares.sqrt(), rounding: length(&rounding), multiples }
+        Residual { norm: squares.sqrt(), rounding: length(&rounding), axes }
     }
 }

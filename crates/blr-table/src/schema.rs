@@ -1,0 +1,82 @@
+//! The model file, as plain types. The statistics in it have their own schema, in the core.
+//!
+//! The names here are the format, and never change. A later format only adds keys that have a default, so
+//! these types read every earlier one. A key that is not known could change what the model means, so it is
+//! refused.
+
+use std::collections::BTreeMap;
+
+use blr::{
+    AnyBackend,
+    generic::{Online, Reweighted},
+};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Model {
+    /// [`sealed`](crate::sealed) writes and checks these two.
+    #[serde(rename = "format_version", default, skip_serializing)]
+    pub _version: IgnoredAny,
+    #[serde(rename = "checksum", default, skip_serializing)]
+    pub _checksum: IgnoredAny,
+    pub formula: String,
+    pub rows_taken: u64,
+    pub skipped_rows: u64,
+    pub design: Design,
+    pub fit: Online<AnyBackend>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reweighted: Option<Refit>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Design {
+    pub target: String,
+    /// The formula multiplied out, so that it means the same without its table.
+    pub terms: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub noise_terms: Option<Vec<String>>,
+    pub weights: Option<String>,
+    pub counts: Option<String>,
+    pub ranges: BTreeMap<String, [f64; 2]>,
+    pub anchor: BTreeMap<String, f64>,
+    pub columns: Vec<Column>,
+}
+
+/// It has one of `numbers`, `dates` and `levels`.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Column {
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub numbers: Option<Extent>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dates: Option<Extent>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub levels: Option<Vec<(String, u64)>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Extent {
+    pub rows: u64,
+    pub least: f64,
+    pub greatest: f64,
+    pub sum: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Refit {
+    pub noise: Option<String>,
+    pub files: Vec<File>,
+    pub fit: Reweighted<AnyBackend>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct File {
+    pub name: String,
+    pub has_lines: bool,
+}
