@@ -109,6 +109,7 @@ impl Format {
             date_order: self.date_order,
             access,
             progress,
+            ..Options::default()
         };
         Ok(Table::open(paths, &options)?)
     }

@@ -8,7 +8,7 @@ use super::{
     error::{MAX_LEVELS, Problem, ReadError},
     options::{DateOrder, Decimal},
     profile::{Profile, Style},
-    source::{Converted, Source, Wanted},
+    source::{self, Converted, Source, Wanted},
 };
 
 /// A byte that UTF-8 never holds: the decimal mark of a column that has not settled on one.
@@ -28,19 +28,23 @@ pub(super) struct Builder<'a> {
     pub(super) wanted: Wanted,
     source: &'a dyn Source,
     profile: &'a Profile,
+    style: Style,
     pub(super) missing: &'a Missing,
 }
 
 impl<'a> Builder<'a> {
     pub(super) fn new(source: &'a dyn Source, wanted: Wanted, rows: usize) -> Self {
         let schema = source.schema();
-        let profile = &schema.profiles[wanted.column];
+        let profile = source::profile(source, wanted.column);
+        let style = match (profile.style, wanted.dates) {
+            (Style::Unknown, Some(true)) => Style::Dates,
+            (style, _) => style,
+        };
         let is_number = wanted.reading == Reading::Number;
-        let is_plain = is_number && matches!(profile.style, Style::Numbers | Style::Unknown);
+        let is_plain = is_number && matches!(style, Style::Numbers | Style::Unknown);
         Self {
             numbers: Vec::with_capacity(if is_number { rows } else { 0 }),
-            quick_mark: is_plain
-                .then(|| profile.decimal.get().map_or(NO_MARK, |&decimal| mark(decimal))),
+            quick_mark: is_plain.then(|| mark(profile)),
             categories: Categories::default(),
             code_of_short_cell: HashMap::default(),
             code_of_long_cell: HashMap::default(),
@@ -49,6 +53,7 @@ impl<'a> Builder<'a> {
             wanted,
             source,
             profile,
+            style,
             missing: &schema.missing,
         }
     }
@@ -149,7 +154,7 @@ impl<'a> Builder<'a> {
         {
             return Ok(value);
         }
-        let style = self.profile.style;
+        let style = self.style;
         let is_temporal = matches!(style, Style::Dates | Style::DottedTimes);
         if !is_temporal && let Some(meaning) = number::parse(cell) {
             return self
@@ -159,12 +164,16 @@ impl<'a> Builder<'a> {
         if matches!(style, Style::Dates | Style::Unknown)
             && let Some(meaning) = date::parse(cell)
         {
+            if style == Style::Unknown && self.wanted.dates == Some(false) {
+                return Err(Problem::LateDate(cell.to_owned()));
+            }
             return self.date(cell, meaning);
         }
         let value = match style {
             Style::Booleans => cell::answer(cell).map(f64::from),
             Style::Unknown => cell::boolean(cell).map(f64::from),
             Style::DottedTimes => date::dotted_time(cell),
+            Style::Durations => date::duration(cell),
             Style::Numbers | Style::Dates => None,
         };
         value.ok_or_else(|| {
@@ -186,16 +195,19 @@ impl<'a> Builder<'a> {
             return Ok(value);
         }
         let decimal = *self.profile.decimal.get_or_init(|| self.settle(number::parse));
-        self.quick_mark = self.quick_mark.map(|_| mark(decimal));
+        self.quick_mark = self.quick_mark.map(|_| mark(self.profile));
         match (decimal, meaning) {
             (Some(decimal), _) => {
                 meaning.under(decimal).ok_or_else(|| Problem::OtherDecimal(cell.to_owned()))
             }
             (None, Meaning::Only(_, value)) => Ok(value),
-            (None, Meaning::Either(Decimal::Point, value, _)) if !self.profile.doubts_point => {
-                Ok(value)
+            (None, _) => {
+                let is_point = matches!(meaning, Meaning::Either(Decimal::Point, ..));
+                let decimal =
+                    if is_point { self.profile.lone_point } else { self.profile.lone_comma };
+                let value = decimal.and_then(|decimal| meaning.under(decimal));
+                value.ok_or_else(|| Problem::AmbiguousNumber(cell.to_owned()))
             }
-            (None, _) => Err(Problem::AmbiguousNumber(cell.to_owned())),
         }
     }
 
@@ -204,18 +216,24 @@ impl<'a> Builder<'a> {
             return Ok(value);
         }
         match (*self.profile.date_order.get_or_init(|| self.settle(date::parse)), meaning) {
+            (_, Meaning::Either(..))
+                if self.profile.ordered_spellings & date::spelling(cell) == 0 =>
+            {
+                Err(Problem::AmbiguousDate(cell.to_owned()))
+            }
             (Some(order), _) => {
                 meaning.under(order).ok_or_else(|| Problem::NotADate { cell: cell.to_owned() })
             }
             (None, Meaning::Only(_, value)) => Ok(value),
-            (None, _) => Err(Problem::AmbiguousDate(cell.to_owned())),
+            (None, _) => (self.profile.remembered_order.and_then(|order| meaning.under(order)))
+                .ok_or_else(|| Problem::AmbiguousDate(cell.to_owned())),
         }
     }
 
     /// Returns the convention of the column's first cell that is valid under only one.
     fn settle<C: Copy + PartialEq>(&self, parse: fn(&str) -> Option<Meaning<C>>) -> Option<C> {
         let mut convention = None;
-        self.source.search(self.wanted.column, &mut |cell| {
+        self.source.search(&[self.wanted.column], &mut |_, cell| {
             convention = parse(cell).filter(|_| !self.missing.has(cell)).and_then(Meaning::settles);
             convention.is_some()
         });
@@ -232,7 +250,8 @@ impl<'a> Builder<'a> {
     fn numbers_among_words(&self) -> Option<(usize, Problem)> {
         (self.wanted.reading == Reading::InferredCategory).then_some(())?;
         let Categories { codes, levels } = &self.categories;
-        let is_number = |level: &String| number::parse(level).is_some();
+        let is_number =
+            |level: &String| number::parse(level).is_some() || date::parse(level).is_some();
         let numbers = levels.iter().filter(|level| is_number(level)).count();
         (numbers > self.profile.tolerated_numbers.max(levels.len() - numbers)).then_some(())?;
         let first = levels.iter().position(is_number)?;
@@ -244,9 +263,10 @@ impl<'a> Builder<'a> {
     fn into_values(mut self) -> Values {
         match self.wanted.reading {
             Reading::Number => {
-                if matches!(self.profile.style, Style::Numbers | Style::Unknown) {
-                    clear(&mut self.numbers, self.missing.numbers.iter().copied());
-                }
+                // Day −999 is a date like any other, but no date is infinite.
+                let is_plain = matches!(self.style, Style::Numbers | Style::Unknown);
+                let sentinels = self.missing.numbers.iter().copied();
+                clear(&mut self.numbers, sentinels.filter(|value| is_plain || value.is_infinite()));
                 Values::Numbers(self.numbers)
             }
             Reading::Category | Reading::InferredCategory => Values::Categories(self.categories),
@@ -282,8 +302,14 @@ fn short_key(cell: &[u8]) -> Option<ShortKey> {
     Some((head, tail, cell.len() as u8))
 }
 
-fn mark(decimal: Option<Decimal>) -> u8 {
-    if decimal == Some(Decimal::Comma) { b',' } else { b'.' }
+/// Returns the mark that is sure to be a decimal one in a column.
+fn mark(profile: &Profile) -> u8 {
+    match profile.decimal.get() {
+        Some(Some(Decimal::Comma)) => b',',
+        Some(Some(Decimal::Point)) => b'.',
+        Some(None) if profile.lone_point == Some(Decimal::Point) => b'.',
+        _ => NO_MARK,
+    }
 }
 
 /// Makes the batch of the rows on `lines`. `error` is that of the row after them, of which the

@@ -1,6 +1,6 @@
 //! The columns of a table, and finding one by name.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{cell, error::Problem};
 
@@ -24,8 +24,25 @@ pub struct Column {
     pub name: String,
     /// What the first rows hold.
     pub kind: Kind,
-    /// Whether the column is no variable: row names, or unnamed and empty. `.` leaves it out.
+    /// Whether the column is no variable: row names, a stored index, or unnamed and empty. `.`
+    /// leaves it out.
     pub incidental: bool,
+    /// The levels in the order that a pandas `Categorical`, a polars `Enum` or another Arrow
+    /// dictionary declares, spelled as batches spell them. Some may occur in no row.
+    pub declared_levels: Option<Vec<String>>,
+}
+
+impl Column {
+    /// Takes in what another source says of the same column.
+    pub(super) fn widen(&mut self, other: &Self) {
+        self.kind = self.kind.max(other.kind);
+        if let (Some(levels), Some(others)) = (&mut self.declared_levels, &other.declared_levels)
+            && levels != others
+        {
+            let known: HashSet<String> = levels.iter().cloned().collect();
+            levels.extend(others.iter().filter(|level| !known.contains(*level)).cloned());
+        }
+    }
 }
 
 /// A source's columns, indexed so that looking up every one of thousands stays quick.
@@ -39,17 +56,19 @@ impl Header {
     /// Names the columns from the header's cells, of which any may be empty.
     pub(super) fn new<'a>(cells: impl Iterator<Item = (&'a str, Kind)>) -> Self {
         let mut header = Self { columns: Vec::new(), by_folded_name: HashMap::default() };
-        for (index, (text, kind)) in cells.enumerate() {
-            let mut name = cell::tidy(text).into_owned();
-            let incidental =
-                is_row_names(&fold(&name), index) || (name.is_empty() && kind == Kind::Missing);
-            if name.is_empty() {
-                name = format!("V{}", index + 1);
-            }
-            header.by_folded_name.entry(fold(&name)).or_default().push(index);
-            header.columns.push(Column { name, kind, incidental });
-        }
+        cells.for_each(|(text, kind)| header.push(text, kind));
         header
+    }
+
+    pub(super) fn push(&mut self, text: &str, kind: Kind) {
+        let (index, mut name) = (self.columns.len(), cell::tidy(text).into_owned());
+        let incidental =
+            is_row_names(&fold(&name), index) || (name.is_empty() && kind == Kind::Missing);
+        if name.is_empty() {
+            name = format!("V{}", index + 1);
+        }
+        self.by_folded_name.entry(fold(&name)).or_default().push(index);
+        self.columns.push(Column { name, kind, incidental, declared_levels: None });
     }
 
     /// Returns the position of the column with exactly this name, or else with it in another case.

@@ -94,6 +94,7 @@ pub enum Problem {
     NotADate { cell: String },
     NumbersForDates,
     DatesForNumbers,
+    LateDate(String),
     Infinite { cell: String },
     AmbiguousNumber(String),
     OtherDecimal(String),
@@ -179,6 +180,11 @@ impl Problem {
                 "holds dates, where the model or another file has plain numbers; write all alike"
                     .into()
             }
+            Self::LateDate(cell) => message!(
+                "{} is a date, but the column was empty for so long that it was taken for numbers; \
+                 start with a row that has a date, or read from a file",
+                quoted(cell)
+            ),
             Self::Infinite { cell } => message!(
                 "{} is infinite; fix the cell, or pass {} to skip such rows",
                 quoted(cell),
@@ -202,7 +208,7 @@ impl Problem {
                 Remedy::DateOrder("mdy")
             ),
             Self::NumbersAmongWords { word, number } => message!(
-                "the column starts with words such as {} and goes on with numbers such as {}; pass \
+                "the column starts with words such as {} and goes on with values such as {}; pass \
                  {} for a word that stands for no value, or put the column in C() if it holds \
                  categories",
                 quoted(word),
@@ -241,18 +247,6 @@ impl Origin {
     #[cfg(any(feature = "arrow", feature = "xlsx"))]
     pub(super) fn damaged(&self, format: &'static str, reason: impl fmt::Display) -> ReadError {
         self.error(Problem::Damaged { format, reason: reason.to_string() })
-    }
-
-    /// Runs another library's decoder. These check most of what they read, and panic on the rest.
-    #[cfg(any(feature = "parquet", feature = "xlsx"))]
-    pub(super) fn decode<T, E: fmt::Display>(
-        &self,
-        format: &'static str,
-        decoder: impl FnOnce() -> Result<T, E>,
-    ) -> Result<T, ReadError> {
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(decoder))
-            .map_err(|_| self.damaged(format, "its parts contradict each other"))?
-            .map_err(|error| self.damaged(format, error))
     }
 
     pub(super) fn io_error(&self, error: std::io::Error) -> ReadError {

@@ -27,6 +27,8 @@ mod batch;
 mod builder;
 mod cell;
 mod column;
+#[cfg(any(feature = "parquet", feature = "xlsx"))]
+mod decoder;
 mod delimited;
 mod error;
 mod input;
@@ -44,5 +46,7 @@ mod xlsx;
 pub use batch::{Batch, Categories, Reading, Request, Texts, Values};
 pub use column::{Column, Kind};
 pub use error::{MAX_LEVELS, MAX_ROW_BYTES, Place, Position, Problem, ReadError};
-pub use options::{Access, DateOrder, Decimal, Delimiter, Encoding, Options, Progress};
+pub use options::{
+    Access, Conventions, DateOrder, Decimal, Delimiter, Encoding, Options, Progress,
+};
 pub use table::{Event, Table};

@@ -21,10 +21,40 @@ pub struct Options {
     pub missing: Vec<String>,
     /// How to read `03/04/2020`.
     pub date_order: Option<DateOrder>,
+    /// How a model's earlier tables were read.
+    pub remembered: Conventions,
     /// How pipes are treated.
     pub access: Access,
     /// Told how far each read has come.
     pub progress: Option<Progress>,
+}
+
+/// How a table's cells were read: what [`Table::conventions`](super::Table::conventions) returns,
+/// and [`Options::remembered`] takes for a later table.
+///
+/// There the markers add to [`Options::missing`]. The mark and the order decide only the cells that
+/// neither the other options nor the table itself settle.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Conventions {
+    /// The words or numbers that stand for no value, beyond the usual ones.
+    pub missing: Vec<String>,
+    /// The decimal mark.
+    pub decimal: Option<Decimal>,
+    /// How to read `03/04/2020`.
+    pub date_order: Option<DateOrder>,
+}
+
+impl Options {
+    /// Returns the markers that are remembered and those that are given, each once.
+    pub(super) fn markers(&self) -> Vec<String> {
+        let mut markers = self.remembered.missing.clone();
+        for marker in &self.missing {
+            if !markers.contains(marker) {
+                markers.push(marker.clone());
+            }
+        }
+        markers
+    }
 }
 
 /// How standard input and other pipes are treated. Files can always be read again.

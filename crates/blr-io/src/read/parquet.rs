@@ -7,8 +7,10 @@ use std::{
     sync::Arc,
 };
 
-use arrow_array::ArrayRef;
-use arrow_schema::{DataType, FieldRef, Fields};
+use arrow_array::{
+    ArrayRef, IntervalMonthDayNanoArray, cast::AsArray, types::IntervalMonthDayNano,
+};
+use arrow_schema::{DataType, FieldRef, Fields, TimeUnit};
 use bytes::Bytes;
 use parquet::{
     arrow::{
@@ -18,8 +20,10 @@ use parquet::{
             ParquetRecordBatchReaderBuilder,
         },
     },
+    basic::{ConvertedType, Type as Physical},
     errors::ParquetError,
     file::reader::{ChunkReader, Length},
+    schema::types::{SchemaDescriptor, Type, TypePtr},
 };
 use rayon::prelude::*;
 
@@ -44,6 +48,8 @@ struct File {
     origin: Origin,
     bytes: Stored,
     metadata: ArrowReaderMetadata,
+    /// The columns as the file declares them, which is not always how they are decoded.
+    fields: Fields,
 }
 
 impl Parquet {
@@ -56,37 +62,87 @@ impl Parquet {
         let reader = bytes.open().map_err(|error| origin.io_error(error))?;
         let metadata = origin
             .decode(FORMAT, || ArrowReaderMetadata::load(&reader, ArrowReaderOptions::new()))?;
-        let fields = metadata.schema().fields().clone();
-        let metadata = origin.decode(FORMAT, || with_dictionaries(&metadata)).unwrap_or(metadata);
-        let file = File { origin: origin.clone(), bytes, metadata };
-        let schema = convert::schema(origin, &fields, reader.size, options, |column, found| {
-            file.search(column, found)
-        });
+        let declared = Arc::clone(metadata.schema());
+        let metadata =
+            origin.decode(FORMAT, || with_best_types(&with_raw_intervals(&reader, metadata)?))?;
+        let file =
+            File { origin: origin.clone(), bytes, metadata, fields: declared.fields().clone() };
+        // The decoder keeps the stored dictionary of strings alone, and builds any other anew.
+        let dictionary = |column: usize| match declared.field(column).data_type() {
+            DataType::Dictionary(_, entries) if entries.is_string() => {
+                file.next(&mut file.decoder(&reader, &[column], 1).ok()?).ok()?.pop()
+            }
+            _ => None,
+        };
+        let search = |column, found: &mut dyn FnMut(&str) -> bool| file.search(column, found);
+        let schema = convert::schema(origin, &declared, reader.size, options, search, dictionary);
         Ok(Self { schema, file })
     }
 }
 
-/// Asks for strings as the dictionaries that files store them in, so that each is judged only once.
-fn with_dictionaries(metadata: &ArrowReaderMetadata) -> Result<ArrowReaderMetadata, ParquetError> {
-    let dictionary = DataType::Dictionary(Box::new(DataType::Int32), Box::new(DataType::Utf8));
-    let recast = |field: &FieldRef| match field.data_type().is_string() {
-        true => Arc::new(field.as_ref().clone().with_data_type(dictionary.clone())),
-        false => Arc::clone(field),
+/// Asks for intervals as their twelve bytes, since the decoder would drop their months.
+fn with_raw_intervals(
+    reader: &Reader,
+    metadata: ArrowReaderMetadata,
+) -> Result<ArrowReaderMetadata, ParquetError> {
+    let root = metadata.parquet_schema().root_schema();
+    let is_interval =
+        |field: &TypePtr| field.get_basic_info().converted_type() == ConvertedType::INTERVAL;
+    if !root.get_fields().iter().any(is_interval) {
+        return Ok(metadata);
+    }
+    let raw = |field: &TypePtr| match is_interval(field) {
+        true => Type::primitive_type_builder(field.name(), Physical::FIXED_LEN_BYTE_ARRAY)
+            .with_length(12)
+            .with_repetition(field.get_basic_info().repetition())
+            .build()
+            .map(Arc::new),
+        false => Ok(Arc::clone(field)),
     };
-    let schema = arrow_schema::Schema::new(
-        metadata.schema().fields().iter().map(recast).collect::<Fields>(),
-    );
+    let fields = root.get_fields().iter().map(raw).collect::<Result<_, _>>()?;
+    let root = Type::group_type_builder(root.name()).with_fields(fields).build()?;
+    let schema = Arc::new(SchemaDescriptor::new(Arc::new(root)));
+    ArrowReaderMetadata::load(reader, ArrowReaderOptions::new().with_parquet_schema(schema))
+}
+
+/// Reads raw intervals as months, days and milliseconds, and leaves any other array as it is.
+fn intervals(array: ArrayRef) -> ArrayRef {
+    let Some(raw) = array.as_fixed_size_binary_opt().filter(|raw| raw.value_length() == 12) else {
+        return array;
+    };
+    Arc::new(IntervalMonthDayNanoArray::from_unary(raw, |bytes| {
+        let [months, days, milliseconds] = [0, 1, 2].map(|index| bytes.as_chunks().0[index]);
+        let nanoseconds = i64::from(u32::from_le_bytes(milliseconds)) * 1_000_000;
+        IntervalMonthDayNano::new(i32::from_le_bytes(months), i32::from_le_bytes(days), nanoseconds)
+    }))
+}
+
+/// Asks for strings as the dictionaries that files store them in, so that each is judged only once,
+/// and for times in types that lose nothing.
+fn with_best_types(metadata: &ArrowReaderMetadata) -> Result<ArrowReaderMetadata, ParquetError> {
+    let recast = |(field, stored): (&FieldRef, &TypePtr)| {
+        let is_int96 = stored.is_primitive() && stored.get_physical_type() == Physical::INT96;
+        let best = match field.data_type() {
+            // Nanoseconds overflow outside 1677 to 2262.
+            DataType::Timestamp(_, zone) if is_int96 => {
+                DataType::Timestamp(TimeUnit::Microsecond, zone.clone())
+            }
+            strings if strings.is_string() => {
+                DataType::Dictionary(Box::new(DataType::Int32), Box::new(DataType::Utf8))
+            }
+            other => other.clone(),
+        };
+        field.as_ref().clone().with_data_type(best)
+    };
+    let stored = metadata.parquet_schema().root_schema().get_fields();
+    let fields: Fields = metadata.schema().fields().iter().zip(stored).map(recast).collect();
     ArrowReaderMetadata::try_new(
         Arc::clone(metadata.metadata()),
-        ArrowReaderOptions::new().with_schema(Arc::new(schema)),
+        ArrowReaderOptions::new().with_schema(Arc::new(arrow_schema::Schema::new(fields))),
     )
 }
 
 impl File {
-    fn fields(&self) -> &Fields {
-        self.metadata.schema().fields()
-    }
-
     /// Returns a decoder of `columns`, which are in the file's order.
     fn decoder(
         &self,
@@ -111,7 +167,9 @@ impl File {
     /// Returns the next rows of each of the decoder's columns, or no arrays at the end.
     fn next(&self, decoder: &mut ParquetRecordBatchReader) -> Result<Vec<ArrayRef>, ReadError> {
         let batch = self.origin.decode(FORMAT, || decoder.next().transpose())?;
-        Ok(batch.map_or_else(Vec::new, |batch| batch.into_parts().1))
+        Ok(batch.map_or_else(Vec::new, |batch| {
+            batch.into_parts().1.into_iter().map(intervals).collect()
+        }))
     }
 
     fn search(&self, column: usize, found: &mut dyn FnMut(&str) -> bool) {
@@ -134,7 +192,7 @@ impl Source for Parquet {
         /// Each decoder walks the whole schema when it is built, so a wide file shares a few.
         const MOST_DECODERS: usize = 32;
         let (file, origin) = (&self.file, &self.schema.origin);
-        convert::check_types(&self.schema, file.fields(), wanted)?;
+        convert::check_types(&self.schema, &file.fields, wanted)?;
         let reader = file.bytes.open().map_err(|error| origin.io_error(error))?;
         let mut columns: Vec<usize> = wanted.iter().map(|wanted| wanted.column).collect();
         columns.sort_unstable();
@@ -178,14 +236,18 @@ impl Source for Parquet {
             Ok(Some(Part {
                 bytes: count * wanted.len() * CELL_BYTES,
                 done: (u128::from(reader.size) * u128::from(end) / u128::from(total_rows)) as u64,
-                convert: Box::new(move || convert::convert(self, wanted, &arrays, rows)),
+                convert: Box::new(move || {
+                    convert::convert(self, &file.fields, wanted, &arrays, rows)
+                }),
             }))
         };
         Ok(Box::new(std::iter::from_fn(move || next_part().transpose())))
     }
 
-    fn search(&self, column: usize, found: &mut dyn FnMut(&str) -> bool) {
-        self.file.search(column, found);
+    fn search(&self, columns: &[usize], found: &mut dyn FnMut(usize, &str) -> bool) {
+        for (index, &column) in columns.iter().enumerate() {
+            self.file.search(column, &mut |cell| found(index, cell));
+        }
     }
 }
 

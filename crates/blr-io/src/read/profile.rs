@@ -20,12 +20,14 @@ pub(super) enum Style {
     Booleans,
     Dates,
     DottedTimes,
+    /// Lengths of time, in days.
+    Durations,
     /// Nothing was seen, so numbers, dates and booleans all pass.
     Unknown,
 }
 
 /// How to read one column's text.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Profile {
     pub(super) kind: Kind,
     pub(super) style: Style,
@@ -33,8 +35,13 @@ pub(super) struct Profile {
     /// `None` if nothing in the source settles it.
     pub(super) decimal: OnceLock<Option<Decimal>>,
     pub(super) date_order: OnceLock<Option<DateOrder>>,
-    /// Whether `1.200` stands beside `950`, so that an unsettled point may group thousands.
-    pub(super) doubts_point: bool,
+    /// How to read `1.234` and `1,234` if nothing settles the mark. `None` makes such a cell an error.
+    pub(super) lone_point: Option<Decimal>,
+    pub(super) lone_comma: Option<Decimal>,
+    /// How to read `03/04/2020` if nothing settles the order.
+    pub(super) remembered_order: Option<DateOrder>,
+    /// The [spellings](date::spelling) that the order holds for: `31.01.2020` does not settle `03/04/2020`.
+    pub(super) ordered_spellings: u8,
     /// Whether its owner declared it to be categories, so that `NA` and `1.10` are names like any other.
     pub(super) is_verbatim: bool,
     pub(super) first_word: String,
@@ -49,9 +56,12 @@ impl Profile {
         Self {
             kind,
             style,
-            decimal: settled(Some(Decimal::Point)),
-            date_order: OnceLock::new(),
-            doubts_point: false,
+            decimal: OnceLock::from(None),
+            date_order: OnceLock::from(None),
+            lone_point: Some(Decimal::Point),
+            lone_comma: None,
+            remembered_order: None,
+            ordered_spellings: u8::MAX,
             is_verbatim: false,
             first_word: String::new(),
             tolerated_numbers: usize::MAX,
@@ -65,27 +75,32 @@ pub(super) struct Tally {
     numbers: usize,
     dates: usize,
     dotted_times: usize,
+    durations: usize,
+    /// Words with several numbers in them, as a date in an unknown spelling has.
+    near_dates: usize,
     booleans: usize,
     answers: usize,
     quantities: usize,
     prices_and_shares: usize,
     words: usize,
     distinct_numbers: HashSet<u64>,
+    distinct_dates: HashSet<String>,
     distinct_words: HashSet<String>,
     first_word: String,
     /// Cells that need a point, less those that need a comma.
     point_lead: isize,
-    /// Whether `1.234` was seen where, with no sign of another mark, it needs no search to settle.
-    presumes_point: bool,
+    /// Whether `1.234` was seen.
+    has_lone_point: bool,
     /// Whether a whole number of three digits was seen.
     has_hundreds: bool,
     /// Cells that need the day first, less those that need the month first.
     day_lead: isize,
+    ordered_spellings: u8,
 }
 
 impl Tally {
-    /// Counts a trimmed cell. `points_are_decimal` says that decimal commas are unusual in the source.
-    pub(super) fn add(&mut self, cell: &str, missing: &Missing, points_are_decimal: bool) {
+    /// Counts a trimmed cell.
+    pub(super) fn add(&mut self, cell: &str, missing: &Missing) {
         /// Enough distinct values to outnumber any stray words.
         const ENOUGH: usize = 32;
         if missing.has(cell) {
@@ -97,23 +112,29 @@ impl Tally {
                 self.distinct_numbers.insert(value.to_bits());
             }
             self.has_hundreds |= cell.len() == 3 && value >= 100.0;
-            self.presumes_point |=
-                points_are_decimal && matches!(meaning, Meaning::Either(Decimal::Point, ..));
+            self.has_lone_point |= matches!(meaning, Meaning::Either(Decimal::Point, ..));
             self.point_lead += match meaning {
                 Meaning::Only(Decimal::Point, _) => 1,
-
                 Meaning::Only(Decimal::Comma, _) => -1,
                 _ => 0,
             };
         } else if let Some(meaning) = date::parse(cell) {
             self.dates += 1;
-            self.day_lead += meaning
-                .settles()
-                .map_or(0, |order| if order == DateOrder::DayFirst { 1 } else { -1 });
+            if self.distinct_dates.len() < ENOUGH && !self.distinct_dates.contains(cell) {
+                self.distinct_dates.insert(cell.to_owned());
+            }
+            if let Some(order) = meaning.settles() {
+                self.day_lead += if order == DateOrder::DayFirst { 1 } else { -1 };
+                self.ordered_spellings |= date::spelling(cell);
+            }
         } else if date::dotted_time(cell).is_some() {
             self.dotted_times += 1;
+        } else if cell.contains(':') && date::duration(cell).is_some() {
+            self.durations += 1;
         } else {
             self.words += 1;
+            let numbers = cell.split(|letter: char| !letter.is_ascii_digit());
+            self.near_dates += usize::from(numbers.filter(|digits| !digits.is_empty()).count() > 1);
             self.booleans += usize::from(cell::boolean(cell).is_some());
             self.answers += usize::from(cell::answer(cell).is_some());
             if number::has_unit(cell) {
@@ -141,9 +162,16 @@ impl Tally {
         let are_measurements = 2 * self.prices_and_shares > self.words
             || (2 * self.quantities > self.words
                 && self.distinct_words.len() >= (self.words / 2).clamp(8, 24));
-        if self.numbers + times + self.words == 0 {
+        let are_dates = times >= self.words
+            || self.distinct_dates.len() > self.distinct_words.len()
+            || (10 * times >= self.words && 2 * self.near_dates > self.words);
+        if self.numbers + times + self.durations + self.words == 0 {
             (Kind::Missing, Style::Unknown)
-        } else if times > self.numbers && times >= self.words {
+        } else if self.durations > self.numbers
+            && self.durations + times >= self.words - self.quantities
+        {
+            (Kind::Number, Style::Durations)
+        } else if times > self.numbers && are_dates {
             (
                 Kind::Date,
                 if self.dotted_times * 10 > times { Style::DottedTimes } else { Style::Dates },
@@ -170,13 +198,27 @@ impl Tally {
 }
 
 /// Returns each column's profile. A convention comes from the options, or else from the column's
-/// own cells, or else from the other columns if they agree.
-pub(super) fn profiles(tallies: Vec<Tally>, options: &Options) -> Vec<Profile> {
+/// own cells, or else from the other columns if they agree. What is remembered comes last of all.
+///
+/// `customary` is the decimal mark that goes with the source's format or delimiter.
+pub(super) fn profiles(
+    tallies: Vec<Tally>,
+    options: &Options,
+    customary: Option<Decimal>,
+) -> Vec<Profile> {
     let of_kind = |kind| tallies.iter().filter(move |tally| tally.kind() == kind);
     let shared_decimal = unanimous(of_kind(Kind::Number).filter_map(Tally::decimal));
     let shared_order = unanimous(of_kind(Kind::Date).filter_map(Tally::date_order));
+    let remembered = options.remembered.decimal;
+    // Memory makes thousands of `1,234` only if the delimiter does not speak for a decimal comma.
+    let recalled = |mark| remembered.filter(|&other| other == mark || customary != Some(mark));
     let profile = |tally: Tally| {
         let (kind, style) = tally.verdict();
+        // This spares the usual CSV a search.
+        let presumes_point = tally.has_lone_point
+            && customary == Some(Decimal::Point)
+            && remembered != Some(Decimal::Comma);
+        let is_own_order = options.date_order.is_none() && tally.date_order().is_some();
         Profile {
             kind,
             style,
@@ -185,16 +227,36 @@ pub(super) fn profiles(tallies: Vec<Tally>, options: &Options) -> Vec<Profile> {
                     .decimal
                     .or(tally.decimal())
                     .or(shared_decimal)
-                    .or(tally.presumes_point.then_some(Decimal::Point)),
+                    .or(presumes_point.then_some(Decimal::Point)),
             ),
             date_order: settled(options.date_order.or(tally.date_order()).or(shared_order)),
-            tolerated_numbers: if tally.numbers == 0 { 0 } else { tally.distinct_words.len() },
-            doubts_point: tally.has_hundreds,
+            lone_point: match remembered {
+                Some(_) => recalled(Decimal::Point),
+                // Beside `950`, the point in `1.200` may group thousands.
+                None => (!tally.has_hundreds).then_some(Decimal::Point),
+            },
+            lone_comma: recalled(Decimal::Comma),
+            remembered_order: options.remembered.date_order,
+            ordered_spellings: if is_own_order { tally.ordered_spellings } else { u8::MAX },
+            tolerated_numbers: if tally.numbers + tally.dates == 0 {
+                0
+            } else {
+                tally.distinct_words.len()
+            },
             is_verbatim: false,
             first_word: tally.first_word,
         }
     };
     tallies.into_iter().map(profile).collect()
+}
+
+impl Profile {
+    /// Returns this profile of a column that starts empty, with the kind of its later cells.
+    pub(super) fn revised(&self, later: Tally) -> Self {
+        let (kind, style) = later.verdict();
+        let tolerated_numbers = if later.numbers == 0 { 0 } else { later.distinct_words.len() };
+        Self { kind, style, tolerated_numbers, first_word: later.first_word, ..self.clone() }
+    }
 }
 
 fn settled<C>(convention: Option<C>) -> OnceLock<Option<C>> {
@@ -205,6 +267,6 @@ fn leader<C>(lead: isize, ahead: C, behind: C) -> Option<C> {
     (lead != 0).then_some(if lead > 0 { ahead } else { behind })
 }
 
-fn unanimous<C: PartialEq>(mut votes: impl Iterator<Item = C>) -> Option<C> {
+pub(super) fn unanimous<C: PartialEq>(mut votes: impl Iterator<Item = C>) -> Option<C> {
     votes.next().filter(|first| votes.all(|vote| vote == *first))
 }

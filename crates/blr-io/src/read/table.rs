@@ -6,7 +6,7 @@ use std::{
     ops::ControlFlow,
     path::Path,
     sync::{
-        Arc,
+        Arc, OnceLock,
         mpsc::{self, RecvTimeoutError},
     },
     thread,
@@ -18,9 +18,10 @@ use super::{
     column::{Column, Kind},
     error::{Place, Problem, ReadError},
     open,
-    options::{Options, Progress},
+    options::{Conventions, Options},
     pipeline,
-    source::{Part, Parts, Source, Wanted},
+    profile::{Style, unanimous},
+    source::{self, Part, Parts, Source, Wanted},
 };
 
 /// How long [`Table::follow`] stays silent while no rows come.
@@ -33,7 +34,9 @@ const IDLE_INTERVAL: Duration = Duration::from_millis(100);
 pub struct Table {
     sources: Vec<Arc<dyn Source>>,
     columns: Vec<Column>,
-    progress: Option<Progress>,
+    /// The columns that start empty, once they have been judged by their later cells.
+    revised: Arc<[OnceLock<Column>]>,
+    options: Options,
 }
 
 /// What [`Table::follow`] reports.
@@ -101,11 +104,12 @@ impl Table {
         for header in others.iter().map(|source| &source.schema().header) {
             for column in &mut columns {
                 if let Ok(index) = header.find(&column.name) {
-                    column.kind = column.kind.max(header.columns[index].kind);
+                    column.widen(&header.columns[index]);
                 }
             }
         }
-        Ok(Self { sources, columns, progress: options.progress.clone() })
+        let revised = columns.iter().map(|_| OnceLock::new()).collect();
+        Ok(Self { sources, columns, revised, options: options.clone() })
     }
 
     /// Returns the name of the first source.
@@ -124,12 +128,41 @@ impl Table {
     }
 
     /// Returns the column with exactly this name, or else the one with it in another letter case.
+    /// If it starts empty, its kind is judged by its first values further down.
     ///
     /// # Errors
     ///
     /// [`Problem::UnknownColumn`] or [`Problem::AmbiguousColumn`].
     pub fn column(&self, name: &str) -> Result<&Column, ReadError> {
-        Ok(&self.columns[find(&*self.sources[0], name)?])
+        let index = find(&*self.sources[0], name)?;
+        let column = &self.columns[index];
+        if column.kind != Kind::Missing {
+            return Ok(column);
+        }
+        Ok(self.revised[index].get_or_init(|| {
+            let kinds = self.sources.iter().filter_map(|source| {
+                Some(source::profile(&**source, find(&**source, name).ok()?).kind)
+            });
+            Column { kind: kinds.max().unwrap_or(Kind::Missing), ..column.clone() }
+        }))
+    }
+
+    /// Returns how the cells have been read, for [`Options::remembered`]. Ask after a read, since a
+    /// cell far down may settle a convention. Where the table shows none, or its columns disagree,
+    /// the one that was remembered stays.
+    pub fn conventions(&self) -> Conventions {
+        let of_kind = |kind| {
+            let all = self.sources.iter().flat_map(|source| source.schema().known_profiles());
+            all.filter(move |profile| profile.kind == kind)
+        };
+        let marks = of_kind(Kind::Number).filter_map(|profile| *profile.decimal.get()?);
+        let orders = of_kind(Kind::Date).filter_map(|profile| *profile.date_order.get()?);
+        let Options { decimal, date_order, remembered, .. } = &self.options;
+        Conventions {
+            missing: self.options.markers(),
+            decimal: decimal.or(unanimous(marks)).or(remembered.decimal),
+            date_order: date_order.or(unanimous(orders)).or(remembered.date_order),
+        }
     }
 
     /// Returns whether the table can be read more than once.
@@ -201,12 +234,16 @@ impl Table {
         let in_source = |source: &Arc<dyn Source>| {
             let wanted = |request: &Request| {
                 let (schema, column) = (source.schema(), find(&**source, &request.column)?);
-                let Column { name, kind, .. } = &schema.header.columns[column];
-                let problem = match (request.dates, kind) {
-                    (Some(true), Kind::Number) => Problem::NumbersForDates,
-                    (Some(false), Kind::Date) => Problem::DatesForNumbers,
-                    _ => return Ok(Wanted { column, reading: request.reading }),
-                };
+                let name = &schema.header.columns[column].name;
+                let (profile, Request { reading, dates, .. }) =
+                    (source::profile(&**source, column), request);
+                // A length of time may have been learned as a time of day.
+                let problem =
+                    match (dates.filter(|_| profile.style != Style::Durations), profile.kind) {
+                        (Some(true), Kind::Number) => Problem::NumbersForDates,
+                        (Some(false), Kind::Date) => Problem::DatesForNumbers,
+                        _ => return Ok(Wanted { column, reading: *reading, dates: *dates }),
+                    };
                 Err(ReadError::new(schema.origin.place(None, Some(name)), problem))
             };
             requests.iter().map(wanted).collect()
@@ -228,8 +265,8 @@ impl Table {
                 .parts(wanted)
                 .unwrap_or_else(|error| -> Parts<'a> { Box::new(std::iter::once(Err(error))) });
             parts.inspect(move |part| {
-                if let (Ok(part), Some(Progress(report))) = (part, &self.progress) {
-                    report(before + part.done, total);
+                if let (Ok(part), Some(report)) = (part, &self.options.progress) {
+                    (report.0)(before + part.done, total);
                 }
             })
         })

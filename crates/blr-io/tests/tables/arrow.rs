@@ -41,7 +41,12 @@ pub(super) fn every_type() -> RecordBatch {
 #[track_caller]
 pub(super) fn assert_holds_every_type(table: &Table) {
     let text = open(AS_TEXT);
-    assert_eq!(table.columns(), text.columns());
+    let kinds = |table: &Table| -> Vec<_> {
+        table.columns().iter().map(|column| (column.name.clone(), column.kind)).collect()
+    };
+    assert_eq!(kinds(table), kinds(&text));
+    assert_eq!(table.column("level").unwrap().declared_levels.as_ref().unwrap(), &["low", "high"]);
+    assert_eq!(table.column("name").unwrap().declared_levels, None);
     let as_levels: Vec<_> =
         names(&text).iter().map(|name| Request::new(name, Reading::Category)).collect();
     for requests in [every_variable(&text), as_levels] {
@@ -49,7 +54,7 @@ pub(super) fn assert_holds_every_type(table: &Table) {
     }
 }
 
-fn frame(batches: &[RecordBatch]) -> Table {
+pub(super) fn frame(batches: &[RecordBatch]) -> Table {
     Table::from_arrow("frame", batches[0].schema(), batches.to_vec(), &Options::default()).unwrap()
 }
 

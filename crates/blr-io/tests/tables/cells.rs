@@ -185,3 +185,51 @@ fn numbers_never_turn_into_categories() {
     assert_eq!(read_all(later("")).column()[3000], Number(1.5));
     assert_eq!(read_all(with_cells(&["low", "high", "5", "low"])).column()[2], word("5"));
 }
+
+#[test]
+fn the_markers_of_databases_offices_and_spreadsheets_are_missing() {
+    for marker in [".", "..", "\\N", "#N/A", "#DIV/0!", "#REF!", "<NA>", "NaT"] {
+        assert_reads(&[marker, "1.88"], &[f64::NAN, 1.88]);
+        assert_eq!(read_all(with_cells(&["a", marker])).column(), [word("a"), Missing]);
+    }
+}
+
+#[test]
+fn lengths_of_time_count_in_days() {
+    let cells = [
+        "1 days 06:00:00",
+        "-1 days +18:00:00",
+        "2 days, 12:00:00",
+        "3 days",
+        "36:00:00",
+        "06:00:00",
+        "-06:00:00",
+    ];
+    assert_reads(&cells, &[1.25, -0.25, 2.5, 3.0, 1.5, 0.25, -0.25]);
+    assert_eq!(open(with_cells(&cells)).columns()[0].kind, Kind::Number);
+}
+
+#[test]
+fn dates_in_two_spellings_are_dates_or_an_error() {
+    assert_reads(&["1970-01-02", "13/01/1970", "4th January 1970"], &[1.0, 12.0, 3.0]);
+    for (cells, cause) in [
+        (["1970-01-02", "week 2 of 1970", "week 3 of 1970", "week 4 of 1970", "NA"], "not a date"),
+        (["1970-01-02", "open", "open", "open", "1970-01-03"], "not a date"),
+        (["13.01.1970", "03/04/1970", "14.01.1970", "NA", "NA"], "DateOrder("),
+    ] {
+        assert_mentions(&read_all(with_cells(&cells)).message(), &["line 3", cause]);
+    }
+}
+
+#[test]
+fn a_column_that_starts_empty_is_judged_by_its_first_values() {
+    let later = |cells: &[&'static str]| with_cells(&[&[""; 3000], cells].concat());
+    for (cell, kind) in [("1970-01-03", Kind::Date), ("red", Kind::Text), ("2", Kind::Number)] {
+        assert_eq!(open(later(&[cell])).column("x").unwrap().kind, kind);
+    }
+    assert_eq!(read_all(later(&["1970-01-03"])).column()[3000], Number(2.0));
+    assert_mentions(
+        &read_all(later(&["1970-01-03", "1970-01-04", "7"])).message(),
+        &["line 3004", "not a date"],
+    );
+}

@@ -3,6 +3,7 @@
 #[cfg(feature = "arrow")]
 mod arrow;
 mod cells;
+mod conventions;
 mod dialects;
 mod faults;
 mod flow;

@@ -166,7 +166,7 @@ fn a_near_number_is_never_read_as_one() {
     let rows = "0.5,1\n".repeat(30);
     for cell in [
         "-",
-        ".",
+        "...",
         "-.",
         "--1",
         "1-",

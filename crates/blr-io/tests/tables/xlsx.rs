@@ -41,7 +41,7 @@ fn workbook() -> Vec<u8> {
         .unwrap()
         .write(4, 0, 3)
         .unwrap();
-    faulty.write(4, 1, Formula::new("=1/0").set_result("#DIV/0!")).unwrap();
+    faulty.write(4, 1, Formula::new("=A1").set_result("tbc")).unwrap();
     workbook.save_to_buffer().unwrap()
 }
 
@@ -81,7 +81,7 @@ fn a_sheet_is_chosen_by_name_or_position() {
         read_all_with(workbook(), &Options { sheet: Some(sheet.into()), ..Options::default() })
             .message()
     };
-    assert_mentions(&message("faulty"), &["row 5, column \"y\"", "#DIV/0!"]);
+    assert_mentions(&message("faulty"), &["row 5, column \"y\"", "tbc"]);
     assert_eq!(message("3"), message("Faulty"));
     assert_mentions(&message("Other"), &["no sheet \"Other\"", "\"Data\""]);
 }

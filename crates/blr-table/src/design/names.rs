@@ -60,6 +60,9 @@ impl Names for TableNames<'_> {
         let is_other =
             |column: &&Column| !column.incidental && !self.reserved.contains(column.name.as_str());
         let others: Vec<&Column> = self.table.columns().iter().filter(is_other).collect();
-        others.into_iter().map(|column| self.spell(column, &column.name)).collect()
+        // By its name, a column that starts empty is judged further down.
+        let others =
+            others.into_iter().map(|column| self.table.column(&column.name).unwrap_or(column));
+        others.map(|column| self.spell(column, &column.name)).collect()
     }
 }

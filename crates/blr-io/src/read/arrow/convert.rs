@@ -3,16 +3,19 @@
 use std::ops::Range;
 
 use arrow_array::{Array, ArrayRef, cast::AsArray};
-use arrow_schema::{DataType, Fields};
+use arrow_schema::{DataType, Field, Fields};
 
-use super::values;
+use super::{
+    declared::{self, Period},
+    values,
+};
 use crate::read::{
     batch::{Categories, Reading},
     builder::{self, Builder},
     cell::{self, Missing},
-    column::{Header, Kind},
-    error::{MAX_ROW_BYTES, Origin, Problem, ReadError},
-    options::Options,
+    column::Kind,
+    error::{MAX_LEVELS, MAX_ROW_BYTES, Origin, Problem, ReadError},
+    options::{Decimal, Options},
     profile::{self, Profile, SAMPLE_ROWS, Style, Tally},
     source::{Converted, Schema, Source, Wanted},
 };
@@ -22,16 +25,18 @@ pub(in crate::read) fn batch_rows(columns: usize) -> usize {
     ((128 << 10) / columns.max(1)).clamp(512, 16_384)
 }
 
-/// Describes the columns of `fields`. Strings are judged as a CSV's cells are, for which `search`
-/// does what [`Source::search`] does.
+/// Describes the columns of `arrow`. Strings are judged as a CSV's cells are, for which `search`
+/// shows the cells of one column. `dictionary` returns the first rows of a column, if the order of
+/// their dictionary is the owner's.
 pub(in crate::read) fn schema(
     origin: Origin,
-    fields: &Fields,
+    arrow: &arrow_schema::Schema,
     size: u64,
     options: &Options,
     search: impl Fn(usize, &mut dyn FnMut(&str) -> bool),
+    dictionary: impl Fn(usize) -> Option<ArrayRef>,
 ) -> Schema {
-    let missing = Missing::new(&options.missing);
+    let (fields, missing) = (arrow.fields(), Missing::new(options));
     let mut tallies = vec![Tally::default(); fields.len()];
     for (column, tally) in tallies
         .iter_mut()
@@ -40,12 +45,12 @@ pub(in crate::read) fn schema(
     {
         let mut rows = 0;
         search(column, &mut |cell| {
-            tally.add(cell, &missing, true);
+            tally.add(cell, &missing);
             rows += 1;
             rows == SAMPLE_ROWS
         });
     }
-    let mut profiles = profile::profiles(tallies, options);
+    let mut profiles = profile::profiles(tallies, options, Some(Decimal::Point));
     for (profile, field) in profiles.iter_mut().zip(fields) {
         match field.data_type() {
             DataType::Dictionary(_, entries) if holds_strings(entries) => {
@@ -56,21 +61,50 @@ pub(in crate::read) fn schema(
             strings if holds_strings(strings) => {}
             DataType::Null => *profile = Profile::declared(Kind::Missing, Style::Unknown),
             DataType::Boolean => *profile = Profile::declared(Kind::Number, Style::Booleans),
-            temporal if temporal.is_temporal() => {
+            DataType::Duration(_) | DataType::Interval(_) => {
+                *profile = Profile::declared(Kind::Number, Style::Durations)
+            }
+            temporal if temporal.is_temporal() || declared::is_period(field) => {
                 *profile = Profile::declared(Kind::Date, Style::Dates)
             }
             _ => *profile = Profile::declared(Kind::Number, Style::Numbers),
         }
     }
-    let header = Header::new(
-        fields.iter().zip(&profiles).map(|(field, profile)| (field.name().as_str(), profile.kind)),
-    );
-    Schema { origin, header, profiles, missing, size: Some(size) }
+    let names = fields.iter().map(|field| field.name());
+    let mut schema = Schema::new(origin, names, profiles, missing, Some(size));
+    let index = declared::index_columns(arrow);
+    for (position, (column, field)) in schema.header.columns.iter_mut().zip(fields).enumerate() {
+        column.incidental |= index.contains(field.name());
+        column.declared_levels = declared_levels(field, || dictionary(position));
+    }
+    schema
+}
+
+fn declared_levels(field: &Field, rows: impl Fn() -> Option<ArrayRef>) -> Option<Vec<String>> {
+    let level = |cell: &str| {
+        cell::boolean(cell).map_or_else(|| cell::tidy(cell).into_owned(), |truth| truth.to_string())
+    };
+    let mut levels = Vec::new();
+    if let Some(names) = declared::enum_levels(field) {
+        levels.extend(names.into_iter().map(level));
+    } else if matches!(field.data_type(), DataType::Dictionary(..))
+        && !declared::is_unordered(field)
+    {
+        search(rows()?.as_any_dictionary_opt()?.values(), &mut |cell| {
+            levels.push(level(cell));
+            levels.len() > MAX_LEVELS
+        });
+    }
+    (1..=MAX_LEVELS).contains(&levels.len()).then_some(())?;
+    let mut seen = foldhash::HashSet::default();
+    levels.retain(|level| !level.is_empty() && seen.insert(level.clone()));
+    Some(levels)
 }
 
 fn holds_strings(data_type: &DataType) -> bool {
     match data_type {
         DataType::Dictionary(_, entries) => holds_strings(entries),
+        DataType::Binary | DataType::LargeBinary | DataType::BinaryView => true,
         _ => data_type.is_string(),
     }
 }
@@ -84,19 +118,19 @@ pub(in crate::read) fn check_types(
     fn is_readable(data_type: &DataType) -> bool {
         match data_type {
             DataType::Dictionary(_, entries) => is_readable(entries),
-            DataType::Interval(_) => false,
             DataType::Null | DataType::Boolean => true,
-            _ => data_type.is_numeric() || data_type.is_temporal() || data_type.is_string(),
+            _ => data_type.is_numeric() || data_type.is_temporal() || holds_strings(data_type),
         }
     }
-    let Some(field) = wanted
-        .iter()
-        .map(|wanted| &fields[wanted.column])
-        .find(|field| !is_readable(field.data_type()))
-    else {
+    let Some(field) = wanted.iter().map(|wanted| &fields[wanted.column]).find(|field| {
+        !is_readable(field.data_type())
+            || (declared::is_period(field) && Period::of(field).is_none())
+    }) else {
         return Ok(());
     };
-    let problem = Problem::UnsupportedType(field.data_type().to_string());
+    let problem = Problem::UnsupportedType(
+        field.extension_type_name().map_or(field.data_type().to_string(), str::to_owned),
+    );
     Err(ReadError::new(schema.origin.place(None, Some(field.name())), problem))
 }
 
@@ -109,6 +143,7 @@ pub(in crate::read) fn search(array: &dyn Array, found: &mut dyn FnMut(&str) -> 
 /// Converts `rows`, counted from 0, of which there is an array for each wanted column.
 pub(in crate::read) fn convert(
     source: &dyn Source,
+    fields: &Fields,
     wanted: &[Wanted],
     arrays: &[ArrayRef],
     rows: Range<u64>,
@@ -118,7 +153,9 @@ pub(in crate::read) fn convert(
         wanted.iter().map(|&wanted| Builder::new(source, wanted, lines.len())).collect();
     let mut error = None;
     for (builder, array) in builders.iter_mut().zip(arrays) {
-        if let Err((row, problem)) = fill(builder, array)
+        let starts =
+            Period::of(&fields[builder.wanted.column]).and_then(|period| period.starts(array));
+        if let Err((row, problem)) = fill(builder, starts.as_ref().unwrap_or(array))
             && row < lines.len()
         {
             error = Some(builder.error(lines[row], problem));
@@ -199,7 +236,8 @@ impl<'a> Cells<'a> {
     fn get(&mut self, row: usize) -> Result<&str, Problem> {
         self.text.clear();
         if !self.has_nulls || self.array.is_valid(row) {
-            (self.spell)(row, &mut self.text);
+            (self.spell)(row, &mut self.text)
+                .ok_or_else(|| Problem::UnsupportedType("Binary".into()))?;
         }
         if self.text.len() > MAX_ROW_BYTES {
             Err(Problem::RowTooLong)

@@ -1,6 +1,7 @@
 //! Arrow record batches in memory.
 
 pub(super) mod convert;
+mod declared;
 mod values;
 
 use arrow_array::RecordBatch;
@@ -42,9 +43,14 @@ impl Frame {
         }
         let size =
             batches.iter().map(RecordBatch::num_rows).sum::<usize>() * fields.len() * CELL_BYTES;
-        let schema = convert::schema(origin, &fields, size as u64, options, |column, found| {
-            search(&batches, column, found)
-        });
+        let schema = convert::schema(
+            origin,
+            schema,
+            size as u64,
+            options,
+            |column, found| search(&batches, column, found),
+            |column| Some(batches.first()?.column(column).clone()),
+        );
         Ok(Self { schema, fields, batches })
     }
 }
@@ -88,14 +94,16 @@ impl Source for Frame {
                             .iter()
                             .map(|wanted| batch.column(wanted.column).slice(start, count))
                             .collect();
-                        convert::convert(self, wanted, &arrays, rows)
+                        convert::convert(self, &self.fields, wanted, &arrays, rows)
                     }),
                 })
             },
         )))
     }
 
-    fn search(&self, column: usize, found: &mut dyn FnMut(&str) -> bool) {
-        search(&self.batches, column, found);
+    fn search(&self, columns: &[usize], found: &mut dyn FnMut(usize, &str) -> bool) {
+        for (index, &column) in columns.iter().enumerate() {
+            search(&self.batches, column, &mut |cell| found(index, cell));
+        }
     }
 }

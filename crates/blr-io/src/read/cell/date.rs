@@ -28,12 +28,12 @@ pub(in crate::read) fn days(seconds: i64, nanoseconds: i64) -> f64 {
 }
 
 /// Writes an instant in ISO 8601, with no time if it is midnight.
-#[cfg(feature = "arrow")]
+#[cfg(any(feature = "arrow", feature = "xlsx"))]
 pub(in crate::read) fn iso(seconds: i64, nanoseconds: i64) -> String {
-    let Ok(instant) = jiff::Timestamp::new(seconds, nanoseconds as i32) else {
+    let since = SignedDuration::new(seconds, nanoseconds as i32);
+    let Ok(civil) = civil::datetime(1970, 1, 1, 0, 0, 0, 0).checked_add(since) else {
         return days(seconds, nanoseconds).to_string();
     };
-    let civil = jiff::tz::Offset::UTC.to_datetime(instant);
     if civil.time() == civil::Time::midnight() {
         civil.date().to_string()
     } else {
@@ -80,6 +80,35 @@ pub(in crate::read) fn dotted_time(cell: &str) -> Option<f64> {
     Text(cell.as_bytes()).time(b'.').map(|(seconds, nanoseconds)| days(seconds, nanoseconds))
 }
 
+/// Reads a length of time as pandas, Python and databases write it, in days: `1 days 02:00:00`,
+/// `-1 day, 23:00:00`, `3 days` or `25:30:00`.
+pub(in crate::read) fn duration(cell: &str) -> Option<f64> {
+    let mut text = Text(cell.as_bytes());
+    let mut whole_days = 0;
+    if cell.contains(" day") {
+        whole_days = text.sign() * text.digits()?.0;
+        text.0 = text.0.strip_prefix(b" days").or(text.0.strip_prefix(b" day"))?;
+        if text.0.is_empty() {
+            return Some(whole_days as f64);
+        }
+        text.skip(b", ");
+    }
+    let sign = text.sign();
+    // Without its seconds, `45:30` may as well be minutes and seconds.
+    let (hours, seconds, Some(nanoseconds)) = text.clock(b':')? else { return None };
+    let seconds = whole_days * SECONDS_IN_A_DAY + sign * (hours * 3600 + seconds);
+    text.0.is_empty().then(|| days(seconds, sign * nanoseconds))
+}
+
+/// Returns a bit for the separator of a date in digits, by which two spellings are told apart.
+pub(in crate::read) fn spelling(cell: &str) -> u8 {
+    match cell.bytes().find(|byte| !byte.is_ascii_digit()) {
+        Some(b'/') => 1,
+        Some(b'.') => 2,
+        _ => 4,
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Field {
     /// A value and its count of digits.
@@ -113,7 +142,14 @@ impl<'a> Text<'a> {
 
     fn field(&mut self) -> Option<Field> {
         if self.0.first()?.is_ascii_digit() {
-            return self.digits().map(|(value, count)| Field::Digits(value, count));
+            let (value, count) = self.digits()?;
+            if let [b's', b't', rest @ ..]
+            | [b'n' | b'r', b'd', rest @ ..]
+            | [b't', b'h', rest @ ..] = self.0
+            {
+                self.0 = rest;
+            }
+            return Some(Field::Digits(value, count));
         }
         let word = self.take_while(u8::is_ascii_alphabetic);
         let starts = |month: &&str| {
@@ -167,19 +203,35 @@ impl<'a> Text<'a> {
         }
     }
 
-    /// Reads all that is left as a time, and returns its seconds and nanoseconds from midnight UTC.
-    fn time(&mut self, separator: u8) -> Option<(i64, i64)> {
-        let (mut hour, 1..=2) = self.digits()? else { return None };
+    fn sign(&mut self) -> i64 {
+        if self.eat(b'-') {
+            return -1;
+        }
+        self.eat(b'+');
+        1
+    }
+
+    /// Returns the hours, the seconds past the hour and, if seconds were written, the nanoseconds.
+    fn clock(&mut self, separator: u8) -> Option<(i64, i64, Option<i64>)> {
+        let (hours, _) = self.digits()?;
         self.eat(separator).then_some(())?;
         let (minute @ 0..60, 2) = self.digits()? else { return None };
-        let (mut second, mut nanoseconds) = (0, 0);
-        if self.eat(separator) {
-            second = self.digits().filter(|&(second, count)| second <= 60 && count == 2)?.0;
-            if self.eat(b'.') || self.eat(b',') {
-                let (fraction, count) = self.digits()?;
-                nanoseconds = fraction * (NANOSECONDS / 10_i64.pow(count as u32));
-            }
+        if !self.eat(separator) {
+            return Some((hours, minute * 60, None));
         }
+        let (second @ 0..=60, 2) = self.digits()? else { return None };
+        let (fraction, count) =
+            if self.eat(b'.') || self.eat(b',') { self.digits()? } else { (0, 0) };
+        Some((
+            hours,
+            minute * 60 + second,
+            Some(fraction * (NANOSECONDS / 10_i64.pow(count as u32))),
+        ))
+    }
+
+    /// Reads all that is left as a time, and returns its seconds and nanoseconds from midnight UTC.
+    fn time(&mut self, separator: u8) -> Option<(i64, i64)> {
+        let (mut hour, past, nanoseconds) = self.clock(separator)?;
         self.skip(b" ");
         match self.take_while(u8::is_ascii_alphabetic) {
             b"AM" | b"am" if hour <= 12 => hour %= 12,
@@ -187,8 +239,9 @@ impl<'a> Text<'a> {
             b"" | b"Z" | b"z" | b"UTC" | b"GMT" => {}
             _ => return None,
         }
-        let seconds = hour * 3600 + minute * 60 + second;
-        (seconds <= SECONDS_IN_A_DAY).then_some((seconds - self.offset()?, nanoseconds))
+        let seconds = hour * 3600 + past;
+        (seconds <= SECONDS_IN_A_DAY)
+            .then_some((seconds - self.offset()?, nanoseconds.unwrap_or(0)))
     }
 
     /// Reads all that is left as nothing, `+01`, `+0100` or `+01:00`, in seconds.

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 pub(super) use meaning::Meaning;
 use unicode_normalization::UnicodeNormalization;
 
-use super::options::Decimal;
+use super::options::{Decimal, Options};
 
 /// The words and numbers that stand for no value.
 #[derive(Clone, Debug)]
@@ -20,8 +20,9 @@ pub(super) struct Missing {
 }
 
 impl Missing {
-    pub(super) fn new(extra: &[String]) -> Self {
-        let words: Vec<String> = extra.iter().map(|word| trim(word).to_owned()).collect();
+    pub(super) fn new(options: &Options) -> Self {
+        let words: Vec<String> =
+            options.markers().iter().map(|word| trim(word).to_owned()).collect();
         let value = |word: &String| {
             number::parse(word)?
                 .under(Decimal::Point)
@@ -46,6 +47,19 @@ impl Missing {
                 | "null"
                 | "Null"
                 | "NULL"
+                | "<NA>"
+                | "NaT"
+                // Stata, SAS and statistics offices; PostgreSQL, MySQL and Hive; spreadsheets.
+                | "."
+                | ".."
+                | "\\N"
+                | "#N/A"
+                | "#DIV/0!"
+                | "#NAME?"
+                | "#NULL!"
+                | "#NUM!"
+                | "#REF!"
+                | "#VALUE!"
         ) || self.was_given(cell)
     }
 

@@ -254,7 +254,7 @@ impl Judge<'_> {
         let holds_values = |column: usize| {
             let mut tally = Tally::default();
             for cell in others.iter().filter_map(|row| row.cells.get(column)) {
-                tally.add(cell, self.missing, false);
+                tally.add(cell, self.missing);
             }
             matches!(tally.kind(), Kind::Number | Kind::Date)
         };

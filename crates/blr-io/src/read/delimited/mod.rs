@@ -23,10 +23,9 @@ use self::{
 };
 use super::{
     cell::Missing,
-    column::Header,
     error::{Origin, Problem, ReadError},
     input::{self, Decoded, Stored, Stream},
-    options::{Access, Delimiter, Encoding, Options},
+    options::{Access, Decimal, Delimiter, Encoding, Options},
     profile::{self, SAMPLE_ROWS, Tally},
     source::{Part, Parts, Schema, Source, Wanted},
 };
@@ -73,7 +72,7 @@ impl Delimited {
                 (Box::new(reader), Some(stored), Some(size))
             }
         };
-        let missing = Missing::new(&options.missing);
+        let missing = Missing::new(options);
         let is_live = stored.is_none() && options.access == Access::Live;
         // A pipe cannot be searched for a cell that settles a convention, so more of it is held.
         let enough = if is_live {
@@ -87,10 +86,14 @@ impl Delimited {
         let (head, layout) = Head::read(&mut decoded.text, enough, &origin, options, &missing)?;
 
         let (tallies, row_bytes) = sample(&head.text()[layout.body.0..], &layout, &missing);
-        let profiles = profile::profiles(tallies, options);
-        let header = Header::new(
-            layout.names.iter().zip(&profiles).map(|(name, profile)| (name.as_str(), profile.kind)),
-        );
+        let customary = match layout.delimiter {
+            // A lone column has no delimiter to go by.
+            _ if layout.names.len() == 1 && options.remembered.decimal.is_some() => None,
+            Delimiter::COMMA => Some(Decimal::Point),
+            Delimiter::SEMICOLON => Some(Decimal::Comma),
+            _ => None,
+        };
+        let profiles = profile::profiles(tallies, options, customary);
         let body = match stored {
             Some(stored) => Body::Stored(stored, options.encoding),
             None => {
@@ -102,7 +105,7 @@ impl Delimited {
         // A chunk should stay in a core's cache, yet hold enough wide rows to be worth a matrix product.
         let chunk_bytes = (512 * row_bytes).clamp(512 << 10, 4 << 20);
         Ok(Self {
-            schema: Schema { origin, header, profiles, missing, size },
+            schema: Schema::new(origin, layout.names.iter(), profiles, missing, size),
             layout,
             body,
             chunk_bytes,
@@ -124,7 +127,6 @@ impl Delimited {
 /// Tallies the first rows of `text`, and returns their mean length.
 fn sample(text: &str, layout: &Layout, missing: &Missing) -> (Vec<Tally>, usize) {
     let mut tallies = vec![Tally::default(); layout.names.len()];
-    let points_are_decimal = layout.delimiter == Delimiter::COMMA;
     let mut cursor = Cursor::new(text, layout.delimiter, 0);
     let mut rows = 0;
     while rows < SAMPLE_ROWS
@@ -132,7 +134,7 @@ fn sample(text: &str, layout: &Layout, missing: &Missing) -> (Vec<Tally>, usize)
         && cursor.find_row(Some(tallies.len()))
     {
         let add = |index: usize, cell: &str| {
-            tallies.get_mut(index).map_or((), |tally| tally.add(cell, missing, points_are_decimal))
+            tallies.get_mut(index).map_or((), |tally| tally.add(cell, missing))
         };
         if cursor.row(add).is_err() {
             break;
@@ -171,7 +173,11 @@ impl Source for Delimited {
         })))
     }
 
-    fn search(&self, column: usize, found: &mut dyn FnMut(&str) -> bool) {
+    fn search(&self, columns: &[usize], found: &mut dyn FnMut(usize, &str) -> bool) {
+        let (mut sought, mut left) = (vec![None; self.layout.names.len()], columns.len());
+        for (index, &column) in columns.iter().enumerate() {
+            sought[column] = Some(index);
+        }
         let text: Stream = match &self.body {
             Body::Stored(stored, encoding) => match self.reopen(stored, *encoding) {
                 Ok(decoded) => decoded.text,
@@ -189,11 +195,14 @@ impl Source for Delimited {
                 self.layout.delimiter,
                 0,
             );
-            let mut is_found = false;
             while cursor.find_row(Some(self.layout.names.len())) {
-                if cursor.row(|index, cell| is_found |= index == column && found(cell)).is_err()
-                    || is_found
-                {
+                let show = |column: usize, cell: &str| {
+                    let done = sought
+                        .get_mut(column)
+                        .and_then(|slot| slot.take_if(|index| found(*index, cell)));
+                    left -= usize::from(done.is_some());
+                };
+                if cursor.row(show).is_err() || left == 0 {
                     return;
                 }
             }
