@@ -1,9 +1,6 @@
 //! The groups of flags that several commands share.
 
-use std::{
-    io::{self, IsTerminal},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use blr::{AnyBackend, Backend, Level, PriorKind, Spec};
 use blr_table::{
@@ -16,7 +13,7 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 
-use crate::{output, progress};
+use crate::{output, progress, writing::Writing};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Computing")]
@@ -86,10 +83,14 @@ impl Format {
         self.open_with(paths, access, progress::reporter())
     }
 
-    /// Opens a table whose rows are answered on standard output, which a bar would garble.
-    pub(crate) fn open_to_answer(&self, paths: &[PathBuf], access: Access) -> Result<Table> {
-        let progress = progress::reporter().filter(|_| !io::stdout().is_terminal());
-        self.open_with(paths, access, progress)
+    /// Opens a table whose rows are answered. On a terminal a bar would garble them.
+    pub(crate) fn open_to_answer(
+        &self,
+        paths: &[PathBuf],
+        access: Access,
+        writing: &Writing,
+    ) -> Result<Table> {
+        self.open_with(paths, access, progress::reporter().filter(|_| !writing.is_terminal()))
     }
 
     fn open_with(

@@ -9,10 +9,10 @@ mod progress;
 mod session;
 mod signals;
 mod wording;
+mod writing;
 
-use std::{io::ErrorKind, process::ExitCode};
+use std::process::ExitCode;
 
-use blr_table::Error;
 use clap::{CommandFactory, Parser};
 
 /// Bayesian linear regression that needs no tuning
@@ -40,7 +40,7 @@ fn main() -> ExitCode {
     progress::clear();
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
-        Err(Error::Output(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             output::error(error.message());
             ExitCode::from(if error.is_usage() { 2 } else { 1 })

@@ -2,11 +2,11 @@
 
 use std::{
     fmt::Display,
-    io::{self, Write},
+    io::{self, ErrorKind, Write},
     path::Path,
 };
 
-use blr_table::{Error, ModelFile, Result};
+use blr_table::{Error, Model, ModelFile, Result};
 use blr_text::{Message, Printed};
 
 use crate::{progress, wording};
@@ -45,7 +45,27 @@ fn tell(kind: &str, message: impl Into<Message>) {
 
 /// Takes the right to write a model file, and says so if that means waiting.
 pub(crate) fn lock(path: &Path) -> Result<ModelFile> {
-    ModelFile::lock(path, || {
-        note(format!("waiting for another command to finish with {}", path.display()));
-    })
+    ModelFile::lock(path, || waiting(path))
+}
+
+pub(crate) fn waiting(path: &Path) {
+    note(format!("waiting for another command to finish with {}", path.display()));
+}
+
+/// Tells whether whoever read the output has stopped, as `head` does. That is no failure.
+pub(crate) fn is_closed_pipe(error: &Error) -> bool {
+    matches!(error, Error::Output(error) if error.kind() == ErrorKind::BrokenPipe)
+}
+
+/// Saves `model` only if the `rest` of the command succeeds, so that a failed one can be run again.
+pub(crate) fn save_if(
+    file: &ModelFile,
+    model: &Model,
+    rest: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let staged = file.stage(model)?;
+    match rest() {
+        Err(error) if !is_closed_pipe(&error) => Err(error),
+        done => staged.commit().and(done),
+    }
 }

@@ -19,6 +19,7 @@
 mod design;
 mod error;
 mod model;
+mod output;
 mod schema;
 pub mod sealed;
 
@@ -27,3 +28,4 @@ pub use blr_io::{read, write};
 pub use design::{Block, Design, Extent, Seen, Tally, Variable};
 pub use error::{Error, Result};
 pub use model::*;
+pub use output::{Content, Output, Results};

@@ -55,7 +55,10 @@ impl Fit {
         let reads_again = settings.reweights() || (formula.needs_ranges() && like.is_none());
         let access = if reads_again { Access::Repeated } else { Access::Once };
         let model = Model::fit(&formula, &self.format.open(&self.data, access)?, &settings)?;
-        self.output.iter().try_for_each(|path| output::lock(path)?.save(&model))?;
-        self.printing.print(&model)
+        let print = || self.printing.print(&model);
+        match &self.output {
+            Some(path) => output::save_if(&output::lock(path)?, &model, print),
+            None => print(),
+        }
     }
 }

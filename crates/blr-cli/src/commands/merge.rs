@@ -30,8 +30,6 @@ impl Merge {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
         let file = output::lock(&self.output)?;
         let model = Model::merge_files(&self.models, backend)?;
-        file.save(&model)?;
-        drop(file);
-        self.printing.print(&model)
+        output::save_if(&file, &model, || self.printing.print(&model))
     }
 }

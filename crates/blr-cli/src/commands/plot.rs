@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use blr::AnyBackend;
 use blr_report::{Kind, refusal};
-use blr_table::{Result, read::Access};
+use blr_table::{Content, Result, read::Access};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::{
@@ -41,7 +41,8 @@ fn kinds() -> impl TypedValueParser<Value = Kind> {
 impl Plot {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
         // Before any row is read.
-        blr_report::Format::of(&self.output).map_err(refusal)?;
+        let format = blr_report::Format::of(&self.output).map_err(refusal)?;
+        Content::Figure.check(&self.output, self.data.iter().chain([&self.model]))?;
         let model = flags::load(&self.model, backend)?;
         let table = (!self.data.is_empty()).then(|| self.format.open(&self.data, Access::Once));
         let figure = blr_report::figure(
@@ -50,6 +51,6 @@ impl Plot {
             table.transpose()?.as_ref(),
             &self.choices.into(),
         )?;
-        figure.save(&self.output).map_err(refusal)
+        Content::Figure.save(&self.output, &figure.to_bytes(format).map_err(refusal)?)
     }
 }

@@ -1,6 +1,6 @@
 //! `blr predict`.
 
-use std::{io, path::PathBuf};
+use std::path::PathBuf;
 
 use blr::AnyBackend;
 use blr_table::{Result, read::Access};
@@ -8,28 +8,29 @@ use blr_table::{Result, read::Access};
 use crate::{
     flags::{self, Format},
     output,
+    writing::Writing,
 };
 
-/// Write a CSV row of predictions for each row of a table
+/// Write a row of predictions for each row of a table
 ///
 /// The columns mean, sd, lower and upper are for a new observation; mean_sd, mean_lower and
 /// mean_upper are for the curve. A row that lacks an input gets empty cells.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   blr predict model.json engel.csv
-  blr predict model.json engel.csv --keep income,foodexp --level 0.8")]
+  blr predict model.json engel.csv --keep income,foodexp --level 0.8
+  blr predict model.json engel.csv --keep all -o predictions.parquet")]
 pub(crate) struct Predict {
     /// A model file, or a stream's state
     model: PathBuf,
     /// The rows to predict, which need no target; - is standard input
     #[arg(required = true)]
     data: Vec<PathBuf>,
-    /// Columns to copy in front of the predictions
-    #[arg(long, value_name = "COL,...", value_delimiter = ',')]
-    keep: Vec<String>,
     /// The probability that each interval holds
     #[arg(long, value_name = "L", default_value_t = 0.95, value_parser = flags::level)]
     level: f64,
+    #[command(flatten)]
+    writing: Writing,
     #[command(flatten)]
     format: Format,
 }
@@ -37,8 +38,9 @@ pub(crate) struct Predict {
 impl Predict {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
         let model = flags::load(&self.model, backend)?;
-        let table = self.format.open_to_answer(&self.data, Access::Once)?;
-        let tally = model.write_predictions(&table, &self.keep, self.level, &mut io::stdout())?;
+        let output = self.writing.output(self.data.iter().chain([&self.model]))?;
+        let table = self.format.open_to_answer(&self.data, Access::Once, &self.writing)?;
+        let tally = model.write_predictions(&table, self.level, output)?;
         tally.note().into_iter().for_each(output::note);
         Ok(())
     }

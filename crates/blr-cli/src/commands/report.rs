@@ -1,10 +1,9 @@
 //! `blr report`.
 
-use std::{fs, path::PathBuf};
+use std::path::PathBuf;
 
 use blr::AnyBackend;
-use blr_table::{Error, Result, read::Access};
-use blr_text::message;
+use blr_table::{Content, Result, read::Access};
 
 use crate::{
     drawing::Choices,
@@ -32,18 +31,10 @@ pub(crate) struct Report {
 
 impl Report {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
-        let path = self.output;
-        let inputs = self.data.iter().chain([&self.model]);
-        let mut inputs = inputs.filter_map(|input| input.canonicalize().ok());
-        if path.canonicalize().is_ok_and(|output| inputs.any(|input| input == output)) {
-            return Err(Error::Setting(message!(
-                "the report would replace its own input, {}; give -o another file",
-                path.display().to_string()
-            )));
-        }
+        Content::Report.check(&self.output, self.data.iter().chain([&self.model]))?;
         let model = flags::load(&self.model, backend)?;
         let table = self.format.open(&self.data, Access::Repeated)?;
         let page = blr_report::report(&model, &table, &self.choices.into())?;
-        fs::write(&path, page).map_err(|error| Error::File { action: "write", path, error })
+        Content::Report.save(&self.output, page.as_bytes())
     }
 }

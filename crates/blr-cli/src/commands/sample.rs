@@ -2,7 +2,6 @@
 
 use std::{
     hash::{BuildHasher, RandomState},
-    io,
     path::PathBuf,
 };
 
@@ -12,9 +11,10 @@ use blr_table::{Result, Sampling, read::Access};
 use crate::{
     flags::{self, Format},
     output,
+    writing::Writing,
 };
 
-/// Draw coefficients, curves or new observations from the posterior, as CSV
+/// Draw coefficients, curves or new observations from the posterior
 ///
 /// Writes a column for each coefficient and a row for each draw. With --at, writes a row for each
 /// input row and a column for each draw, which is one whole curve.
@@ -22,6 +22,7 @@ use crate::{
 #[command(after_help = "Examples:
   blr sample model.json -n 5 --seed 1
   blr sample model.json --at engel.csv -n 3 --with-noise --keep income")]
+#[command(mut_arg("keep", |keep| keep.requires("at")))]
 pub(crate) struct Sample {
     /// A model file, or a stream's state
     model: PathBuf,
@@ -37,9 +38,8 @@ pub(crate) struct Sample {
     /// Draw new observations in place of the curve
     #[arg(long, requires = "at")]
     with_noise: bool,
-    /// Columns to copy in front of the draws
-    #[arg(long, value_name = "COL,...", value_delimiter = ',', requires = "at")]
-    keep: Vec<String>,
+    #[command(flatten)]
+    writing: Writing,
     #[command(flatten)]
     format: Format,
 }
@@ -50,11 +50,12 @@ impl Sample {
         // The standard library seeds its hashers from the system's randomness.
         let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
         let sampling = Sampling { draws: self.draws, seed, with_noise: self.with_noise };
+        let output = self.writing.output(self.at.iter().chain([&self.model]))?;
         let Some(path) = self.at else {
-            return model.write_coefficient_draws(sampling, &mut io::stdout());
+            return model.write_coefficient_draws(sampling, output);
         };
-        let table = self.format.open_to_answer(&[path], Access::Once)?;
-        let tally = model.write_curve_draws(&table, &self.keep, sampling, &mut io::stdout())?;
+        let table = self.format.open_to_answer(&[path], Access::Once, &self.writing)?;
+        let tally = model.write_curve_draws(&table, sampling, output)?;
         tally.note().into_iter().for_each(output::note);
         Ok(())
     }

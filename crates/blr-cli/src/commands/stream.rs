@@ -3,11 +3,14 @@
 use std::path::PathBuf;
 
 use blr::AnyBackend;
-use blr_table::{Feed, Formula, Model, ModelFile, Result, RunningScores, Settings, read::Access};
+use blr_table::{
+    Feed, Formula, Model, ModelFile, Result, RunningScores, STREAM_COLUMNS, Settings, read::Access,
+};
 
 use crate::{
     flags::{self, Assumptions, Format},
     output, session,
+    writing::Writing,
 };
 
 /// Predict each row as it arrives, then learn it
@@ -43,6 +46,8 @@ pub(crate) struct Stream {
     #[arg(long, value_name = "L", value_parser = flags::level)]
     level: Option<f64>,
     #[command(flatten)]
+    writing: Writing,
+    #[command(flatten)]
     assumptions: Assumptions,
     #[command(flatten)]
     format: Format,
@@ -51,22 +56,24 @@ pub(crate) struct Stream {
 impl Stream {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
         let formula = Formula::parse(&self.formula)?;
-        let like = self.like.map(Model::load).transpose()?;
+        let like = self.like.as_ref().map(Model::load).transpose()?;
         let mut settings = Settings { like: like.as_ref(), ..self.assumptions.settings(backend)? };
         (settings.spec.half_life, settings.spec.window) = (self.half_life, self.window);
         self.state.iter().try_for_each(|path| ModelFile::check(path, &self.data))?;
+        let output = self.writing.output(self.data.iter().chain(&self.state).chain(&self.like))?;
 
         let state = self.state.as_deref().map(output::lock).transpose()?;
         let saved = state.as_ref().map_or(Ok(None), ModelFile::load)?;
         let resumed = saved.map(|model| model.resume_stream(&formula, &settings, self.level));
         let resumed = resumed.transpose()?;
-        let table = self.format.open_to_answer(&self.data, Access::Live)?;
+        let table = self.format.open_to_answer(&self.data, Access::Live, &self.writing)?;
         let mut model = resumed
             .map_or_else(|| Model::start_stream(&formula, &table, &settings, self.level), Ok)?;
 
         let pass_over = if self.replay { model.tally().taken } else { 0 };
-        let tally =
-            session::run(Feed::new(&mut model, &table, pass_over)?, &table, state.as_ref())?;
+        let (columns, results) = output.start(Some(&table), STREAM_COLUMNS)?;
+        let feed = Feed::new(&mut model, &table, pass_over, columns.requests())?;
+        let tally = session::run(feed, &table, state.as_ref(), (columns, results))?;
         tally.note().into_iter().for_each(output::note);
         match RunningScores::of(model.online().scores()) {
             Some(scores) => output::note(scores.to_string()),

@@ -38,8 +38,6 @@ impl Update {
         let file = output::lock(destination)?;
         let mut model = flags::load(&self.model, backend)?;
         model.update(&self.format.open(&self.data, Access::Once)?)?;
-        file.save(&model)?;
-        drop(file);
-        self.printing.print(&model)
+        output::save_if(&file, &model, || self.printing.print(&model))
     }
 }

@@ -1,9 +1,8 @@
 //! One run of a stream: when to answer, when to save, and when to stop.
 
-mod answers;
+mod writer;
 
 use std::{
-    io,
     ops::ControlFlow,
     sync::{
         Arc,
@@ -12,31 +11,40 @@ use std::{
     time::{Duration, Instant},
 };
 
-use answers::Answers;
 use blr_table::{
-    Error, Feed, ModelFile, Result, Tally, checked_level,
+    Error, Feed, ModelFile, Result, Results, Tally, checked_level,
     read::{Event, Problem, Table},
+    write::Columns,
 };
 use blr_text::{counted, message};
+use writer::Writer;
 
-use crate::signals;
+use crate::{output, signals};
 
 const SAVE_INTERVAL: Duration = Duration::from_secs(2);
 
 /// The batches of answers that may wait for the writer.
 const MOST_UNWRITTEN: usize = 16;
 
-/// Answers each row of `table` on standard output as it arrives, until the table ends or a signal
-/// comes, and returns the rows of this run. The model is saved to `state` after the first rows,
-/// every two seconds, and however the stream ends.
-pub(crate) fn run(feed: Feed<'_>, table: &Table, state: Option<&ModelFile>) -> Result<Tally> {
+/// Answers each row of `table` as it arrives, until the table ends or a signal comes, and returns
+/// the rows of this run.
+///
+/// A row that the state has taken is not replayed, so its answer must be out first. The model is
+/// saved to `state` after the first rows, every two seconds and at the end, or only at the end if
+/// the answers go to a file that appears then.
+pub(crate) fn run(
+    feed: Feed<'_>,
+    table: &Table,
+    state: Option<&ModelFile>,
+    (columns, results): (Columns, Results<'static>),
+) -> Result<Tally> {
     let (requests, before) = (feed.requests().to_vec(), feed.model().tally());
+    let level = checked_level(feed.model().online().scores().level())?;
     let mut session = Session {
         stop: signals::catch_interruptions(),
-        answers: Answers::start(
-            io::stdout(),
-            checked_level(feed.model().online().scores().level())?,
-        )?,
+        is_deferred: results.is_deferred(),
+        is_repeatable: table.is_repeatable(),
+        writer: Writer::start(columns, results, level)?,
         feed,
         state,
         saved: before,
@@ -56,14 +64,15 @@ pub(crate) fn run(feed: Feed<'_>, table: &Table, state: Option<&ModelFile>) -> R
         session.keep_up()?;
         Ok(if session.is_stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     });
-    session.finish(followed)?;
-    if session.feed.rows_to_pass() > 0 && !session.is_stopped() {
-        return Err(Error::Unsuitable(message!(
+    let followed = followed.and_then(|()| match session.feed.rows_to_pass() {
+        short @ 1.. if !session.is_stopped() => Err(Error::Unsuitable(message!(
             "{} ends {} short of those that the state has taken; give the input that it took",
             table.name(),
-            counted(session.feed.rows_to_pass(), "row")
-        )));
-    }
+            counted(short, "row")
+        ))),
+        _ => Ok(()),
+    });
+    session.finish(followed)?;
     let after = session.feed.model().tally();
     Ok(Tally { taken: after.taken - before.taken, skipped: after.skipped - before.skipped })
 }
@@ -73,7 +82,11 @@ struct Session<'a, 'b> {
     state: Option<&'b ModelFile>,
     /// Set by a signal, to end the stream after the rows in hand.
     stop: Arc<AtomicBool>,
-    answers: Answers,
+    writer: Writer,
+    /// Whether no answer can be seen before the end.
+    is_deferred: bool,
+    /// Whether the input can be given again.
+    is_repeatable: bool,
     /// What the state file has taken.
     saved: Tally,
     next_save: Instant,
@@ -89,7 +102,7 @@ impl Session<'_, '_> {
         while !self.is_stopped()
             && let Some((answers, outcome)) = self.feed.advance()
         {
-            self.answers.send(answers);
+            self.writer.send(answers);
             outcome?;
             self.keep_up()?;
         }
@@ -97,14 +110,18 @@ impl Session<'_, '_> {
     }
 
     fn wait_for_writer(&mut self, most: usize) -> Result<()> {
-        self.answers.wait(most, || self.stop.load(Ordering::Relaxed))
+        self.writer.wait(most, || self.stop.load(Ordering::Relaxed))
+    }
+
+    fn end_output(&mut self, finishes: bool) -> Result<()> {
+        self.writer.end(finishes, || self.stop.load(Ordering::Relaxed))
     }
 
     fn keep_up(&mut self) -> Result<()> {
         let is_due = self.state.is_some()
+            && !self.is_deferred
             && self.feed.model().tally() != self.saved
             && Instant::now() >= self.next_save;
-        // A row that the state has taken is not replayed, so its answer must be out first.
         self.wait_for_writer(if is_due { 0 } else { MOST_UNWRITTEN })?;
         if is_due { self.save() } else { Ok(()) }
     }
@@ -131,9 +148,26 @@ impl Session<'_, '_> {
             Err(_) => followed,
         };
         let written = self.wait_for_writer(0);
-        if ended.is_ok() || self.feed.model().tally() != self.saved {
-            self.save()?;
+        let has_news = self.state.is_some() && self.feed.model().tally() != self.saved;
+        // A pipe's rows will not come again, so they are kept whatever went wrong.
+        let must_keep = has_news && (!self.is_repeatable || self.is_stopped());
+        let is_answered = match (&ended, &written) {
+            (Err(error @ (Error::Output(_) | Error::File { .. })), _) | (_, Err(error)) => {
+                output::is_closed_pipe(error)
+            }
+            (Err(_), _) => !self.is_deferred,
+            (Ok(()), _) => true,
+        };
+        if !(is_answered || must_keep) {
+            self.end_output(false)?;
+            return ended.and(written);
         }
-        ended.and(written)
+        let state = self.state.filter(|_| ended.is_ok() || has_news);
+        let staged = state.map(|state| state.stage(self.feed.model())).transpose();
+        let closed = self.end_output(staged.is_ok());
+        if let Some(staged) = staged?.filter(|_| closed.is_ok() || must_keep) {
+            staged.commit()?;
+        }
+        ended.and(written).and(closed)
     }
 }

@@ -13,11 +13,6 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::sandbox::{HEADER, Sandbox, assert_same_fit, rows, with_rows};
 
-fn hidden_files(sandbox: &Sandbox) -> Vec<String> {
-    let names = fs::read_dir(sandbox.path("")).unwrap().map(|entry| entry.unwrap().file_name());
-    names.map(|name| name.into_string().unwrap()).filter(|name| name.starts_with('.')).collect()
-}
-
 #[test]
 fn writers_of_one_file_lose_no_rows() {
     let (sandbox, _) = with_rows();
@@ -37,7 +32,7 @@ fn writers_of_one_file_lose_no_rows() {
     });
     let whole = sandbox.json(&format!("blr fit 'y ~ x + g' {}", "a.csv ".repeat(25)));
     assert_same_fit(&sandbox.json("blr show m.json"), &whole);
-    assert_eq!(hidden_files(&sandbox), [""; 0]);
+    assert_eq!(sandbox.hidden_files(), [""; 0]);
 }
 
 #[test]
@@ -69,7 +64,7 @@ fn a_stream_killed_at_any_moment_leaves_the_fit_of_the_rows_it_says_it_took() {
         assert_same_fit(&state, &sandbox.json(&format!("blr fit '{formula}' taken.csv")));
         // Whatever the kill left behind is no obstacle to the next writer, which clears it away.
         sandbox.ok("blr update s.json taken.csv");
-        assert_eq!(hidden_files(&sandbox), [""; 0]);
+        assert_eq!(sandbox.hidden_files(), [""; 0]);
     }
 }
 
@@ -87,7 +82,7 @@ fn a_write_that_fails_leaves_the_old_file_whole() {
     ] {
         sandbox.refuses(&format!("ulimit -f 1; blr {command}"), 1, &["cannot write m.json"]);
         assert_eq!(sandbox.read("m.json"), before);
-        assert_eq!(hidden_files(&sandbox), [""; 0]);
+        assert_eq!(sandbox.hidden_files(), [""; 0]);
     }
     sandbox.refuses("(cat a.csv; echo 1,2,east,1,oops) | blr update m.json -", 1, &["line 62"]);
     assert_eq!(sandbox.read("m.json"), before);
@@ -129,4 +124,38 @@ fn a_table_is_never_taken_for_the_place_to_save() {
     }
     assert!(["a.csv", "table.json"].iter().all(|name| sandbox.read(name) == sandbox.read("b.csv")));
     sandbox.refuses("blr fit 'y ~ x' a.csv -o nowhere/m.json", 1, &["cannot write nowhere/m.json"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_command_that_cannot_print_leaves_the_model_as_it_was() {
+    let (sandbox, _) = with_rows();
+    sandbox.write_table("b.csv", HEADER, &rows(2, 30, &["east"]));
+    sandbox.ok("blr fit 'y ~ x' a.csv -o m.json && blr fit 'y ~ x' b.csv -o b.json");
+    let before = sandbox.read("m.json");
+    for command in [
+        "update m.json b.csv",
+        "merge m.json b.json -o m.json",
+        "fit 'y ~ z' b.csv -o m.json",
+        "stream 'y ~ x' b.csv --state m.json",
+    ] {
+        sandbox.refuses(&format!("blr {command} > /dev/full"), 1, &["cannot write the output"]);
+        assert_eq!(sandbox.read("m.json"), before, "{command}");
+    }
+    // A reader that has gone is no failure, so the rows are kept.
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert!(sandbox.shell("blr update m.json b.csv").stdout(writer).status().unwrap().success());
+    assert_eq!(sandbox.json("blr show m.json")["rows"], 90);
+}
+
+#[test]
+fn a_lock_that_cannot_be_written_to_is_no_obstacle() {
+    let (sandbox, _) = with_rows();
+    sandbox.ok("touch .m.json.lock .m.json.tmp && chmod 444 .m.json.lock .m.json.tmp");
+    sandbox.ok("blr fit 'y ~ x' a.csv -o m.json");
+    assert_eq!(sandbox.hidden_files(), [""; 0]);
+    let _held = blr_table::ModelFile::lock(sandbox.path("m.json"), || {}).unwrap();
+    let mode = fs::metadata(sandbox.path(".m.json.lock")).unwrap().permissions().mode();
+    assert_eq!(mode & 0o777, 0o666);
 }

@@ -10,6 +10,7 @@ mod fixtures;
 mod formulas;
 mod mutations;
 mod noise;
+mod pipelines;
 mod predictions;
 mod refusals;
 mod sandbox;

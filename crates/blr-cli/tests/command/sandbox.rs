@@ -43,6 +43,11 @@ impl Sandbox {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    pub(crate) fn hidden_files(&self) -> Vec<String> {
+        let names = fs::read_dir(self.0.path()).unwrap().map(|entry| entry.unwrap().file_name());
+        names.map(|name| name.into_string().unwrap()).filter(|name| name.starts_with('.')).collect()
+    }
+
     /// Returns a line of shell that finds `blr` on its path.
     pub(crate) fn shell(&self, line: &str) -> Command {
         let path = env::var_os("PATH").unwrap_or_default();

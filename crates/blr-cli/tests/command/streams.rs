@@ -155,7 +155,7 @@ fn a_bad_row_stops_the_stream_with_the_rows_before_it_saved() {
 fn each_row_of_a_pipe_is_answered_at_once_and_a_signal_saves() {
     let (sandbox, rows) = with_rows();
     let expected = sandbox.ok("blr stream 'y ~ x + g' a.csv --state expected.json");
-    for signal in ["INT", "TERM"] {
+    for signal in ["INT", "TERM", "HUP"] {
         let mut stream =
             sandbox.shell(&format!("exec blr stream 'y ~ x + g' --state {signal}.json"));
         let mut child = stream
@@ -175,6 +175,25 @@ fn each_row_of_a_pipe_is_answered_at_once_and_a_signal_saves() {
         assert!(child.wait().unwrap().success());
         assert_eq!(sandbox.read(&format!("{signal}.json")), sandbox.read("expected.json"));
     }
+}
+
+#[test]
+fn a_stream_under_nohup_outlives_a_hangup() {
+    let (sandbox, _) = with_rows();
+    let stream = "trap '' HUP; exec blr stream 'y ~ x' --state s.json";
+    let mut child =
+        sandbox.shell(stream).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    let mut output = BufReader::new(child.stdout.take().unwrap()).lines().skip(1);
+    writeln!(input, "x,y").unwrap();
+    for row in 0..3 {
+        writeln!(input, "{row},{}", row * row).unwrap();
+        output.next().unwrap().unwrap();
+        sandbox.ok(&format!("kill -HUP {}", child.id()));
+    }
+    drop(input);
+    assert!(child.wait().unwrap().success());
+    assert_eq!(sandbox.json("blr show s.json")["rows"], 3);
 }
 
 #[test]

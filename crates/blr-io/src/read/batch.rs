@@ -14,6 +14,9 @@ pub enum Reading {
     InferredCategory,
     /// As [`Values::Texts`].
     Text,
+    /// As [`Values::Texts`] that hold the array of a column with a stored type, and no cells: for
+    /// copying it to Parquet, whatever that type is.
+    Stored,
 }
 
 /// A column to read, and how.
@@ -71,10 +74,12 @@ impl Categories {
 }
 
 /// A column of cells as they were written, less their quotes and the spaces around them.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Texts {
     joined: String,
     ends: Vec<usize>,
+    #[cfg(feature = "arrow")]
+    pub(crate) stored: Option<arrow_array::ArrayRef>,
 }
 
 impl Texts {

@@ -24,7 +24,7 @@ pub(super) struct Builder<'a> {
     code_of_short_cell: HashMap<ShortKey, u32>,
     code_of_long_cell: HashMap<Box<str>, u32>,
     code_of_level: HashMap<String, u32>,
-    texts: Texts,
+    pub(super) texts: Texts,
     pub(super) wanted: Wanted,
     source: &'a dyn Source,
     profile: &'a Profile,
@@ -70,7 +70,7 @@ impl<'a> Builder<'a> {
                 let code = self.code(cell)?;
                 self.push_code(code);
             }
-            Reading::Text => self.texts.push(cell),
+            Reading::Text | Reading::Stored => self.texts.push(cell),
         }
         Ok(())
     }
@@ -270,7 +270,7 @@ impl<'a> Builder<'a> {
                 Values::Numbers(self.numbers)
             }
             Reading::Category | Reading::InferredCategory => Values::Categories(self.categories),
-            Reading::Text => Values::Texts(self.texts),
+            Reading::Text | Reading::Stored => Values::Texts(self.texts),
         }
     }
 }

@@ -24,6 +24,9 @@ pub struct Column {
     pub name: String,
     /// What the first rows hold.
     pub kind: Kind,
+    /// Its stored type, if every source has one and it is the same.
+    #[cfg(feature = "arrow")]
+    pub field: Option<arrow_schema::FieldRef>,
     /// Whether the column is no variable: row names, a stored index, or unnamed and empty. `.`
     /// leaves it out.
     pub incidental: bool,
@@ -36,6 +39,10 @@ impl Column {
     /// Takes in what another source says of the same column.
     pub(super) fn widen(&mut self, other: &Self) {
         self.kind = self.kind.max(other.kind);
+        #[cfg(feature = "arrow")]
+        self.field.take_if(|own| {
+            other.field.as_ref().is_none_or(|other| other.data_type() != own.data_type())
+        });
         if let (Some(levels), Some(others)) = (&mut self.declared_levels, &other.declared_levels)
             && levels != others
         {
@@ -68,7 +75,14 @@ impl Header {
             name = format!("V{}", index + 1);
         }
         self.by_folded_name.entry(fold(&name)).or_default().push(index);
-        self.columns.push(Column { name, kind, incidental, declared_levels: None });
+        self.columns.push(Column {
+            name,
+            kind,
+            incidental,
+            declared_levels: None,
+            #[cfg(feature = "arrow")]
+            field: None,
+        });
     }
 
     /// Returns the position of the column with exactly this name, or else with it in another case.

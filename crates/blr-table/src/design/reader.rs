@@ -53,7 +53,7 @@ impl Sifted {
 }
 
 impl Reader {
-    pub(crate) fn new(design: &Design, table: &Table, purpose: Purpose, copy: &[String]) -> Self {
+    pub(crate) fn new(design: &Design, table: &Table, purpose: Purpose, copy: &[Request]) -> Self {
         let layout = Arc::clone(&design.layout);
         let is_read = |&index: &usize| {
             purpose != Purpose::Predict
@@ -72,8 +72,7 @@ impl Reader {
             let dates = (!source.is_levels).then_some(design.variables[index].seen.is_dates());
             Request { dates, ..Request::new(&source.name, reading) }
         };
-        let copied = copy.iter().map(|name| Request::new(name, Reading::Text));
-        let requests = sources.iter().map(request).chain(copied).collect();
+        let requests = sources.iter().map(request).chain(copy.iter().cloned()).collect();
         Self { layout, purpose, requests, sources }
     }
 

@@ -26,7 +26,7 @@ use crate::{
 };
 
 pub use compare::{Comparison, Ranked};
-pub use file::ModelFile;
+pub use file::{ModelFile, StagedModel};
 pub use labels::Labels;
 pub use noise::{DistrustedRow, NoiseOverview, NoiseSlope};
 pub use overview::{Estimate, Overview, Role, RunningScores};
@@ -34,7 +34,7 @@ pub use predict::{Forecasts, PREDICTION_COLUMNS};
 pub use sample::Sampling;
 pub use score::{Coverage, Method, Predicted, RowSet, Scored};
 pub use settings::{Settings, prior_named};
-pub use stream::{Answer, Feed};
+pub use stream::{Answer, Answers, Feed, STREAM_COLUMNS};
 
 /// A [`Design`], a prior and the summary of the rows learned so far. A call that fails leaves it
 /// as it was, except that a stream keeps the rows before a bad one.

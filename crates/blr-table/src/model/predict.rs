@@ -1,15 +1,13 @@
 //! Predicting each row of a table.
 
-use std::io::Write;
-
 use blr::{Level, Predictions, Predictive};
 
 use super::{Model, checked_level};
 use crate::{
     design::{Block, Purpose, Reader, Sifted, Tally},
-    error::{Error, Result},
-    read::Table,
-    write::CsvWriter,
+    error::Result,
+    output::Output,
+    read::{Request, Table},
 };
 
 /// What is predicted of a row: four figures of a new observation, then three of the curve.
@@ -42,7 +40,7 @@ impl Model {
         self.walk_predictors(
             table,
             &[],
-            |sifted| Ok(self.figures(&sifted, level.clone())?.collect()),
+            |sifted| self.figures(&sifted, level.clone()),
             |rows: Vec<[f64; 7]>| {
                 for (index, column) in forecasts.iter_mut().enumerate() {
                     column.extend(rows.iter().map(|row| row[index]));
@@ -53,38 +51,34 @@ impl Model {
         Ok(forecasts)
     }
 
-    /// Writes [`Model::predict`] as CSV in constant memory, behind the columns named in `keep`.
-    /// Returns how many rows there were, and how many of them were left empty.
+    /// Writes [`Model::predict`] in constant memory. Returns how many rows there were, and how many
+    /// of them were left empty.
     ///
     /// # Errors
     ///
-    /// As [`Model::predict`], and [`Error::Output`].
+    /// As [`Model::predict`], [`Output::start`] and [`Results::write`](crate::Results::write).
     pub fn write_predictions(
         &self,
         table: &Table,
-        keep: &[String],
         level: f64,
-        out: &mut dyn Write,
+        output: Output<'_>,
     ) -> Result<Tally> {
         let level = checked_level(level)?;
-        let mut out = Headed::new(out, keep.iter().map(String::as_str).chain(PREDICTION_COLUMNS));
-        let format = |sifted: Sifted| {
-            let mut csv = CsvWriter::with_capacity(sifted.used.len() * (7 + keep.len()));
-            for (row, figures) in self.figures(&sifted, level.clone())?.enumerate() {
-                sifted.copied.iter().fold(&mut csv, |csv, cells| csv.text(cells.get(row)));
-                csv.numbers(figures).end_row();
-            }
-            Ok(csv)
+        let (columns, mut results) = output.start(Some(table), PREDICTION_COLUMNS)?;
+        let encode = |sifted: Sifted| {
+            let figures = self.figures(&sifted, level.clone())?;
+            Ok(columns.encode(&sifted.copied, 0..figures.len(), figures.as_flattened()))
         };
-        let tally = self.walk_predictors(table, keep, format, |csv| out.write(csv.as_bytes()))?;
-        out.finish().map(|()| tally)
+        let tally =
+            self.walk_predictors(table, columns.requests(), encode, |rows| results.write(rows))?;
+        results.finish().map(|()| tally)
     }
 
     /// Reads the predictors of every row, and the cells of the columns in `copy`.
     pub(super) fn walk_predictors<T: Send>(
         &self,
         table: &Table,
-        copy: &[String],
+        copy: &[Request],
         map: impl Fn(Sifted) -> Result<T> + Sync,
         mut consume: impl FnMut(T) -> Result<()>,
     ) -> Result<Tally> {
@@ -108,12 +102,13 @@ impl Model {
         Ok(tally)
     }
 
-    fn figures(&self, sifted: &Sifted, mut level: Level) -> Result<impl Iterator<Item = [f64; 7]>> {
+    fn figures(&self, sifted: &Sifted, mut level: Level) -> Result<Vec<[f64; 7]>> {
         let (predictions, mut next) = (self.predict_block(&sifted.block)?, 0..);
-        Ok(sifted.used.iter().map(move |&used| {
+        let of_row = |&used: &bool| {
             let prediction = used.then(|| predictions.get(next.next()?)).flatten();
             prediction.map_or([f64::NAN; 7], |prediction| figures(&prediction, &mut level))
-        }))
+        };
+        Ok(sifted.used.iter().map(of_row).collect())
     }
 }
 
@@ -121,31 +116,4 @@ fn figures(prediction: &Predictive, level: &mut Level) -> [f64; 7] {
     let (observation, curve) = (prediction.observation(), prediction.curve());
     let (wide, narrow) = (level.interval(&observation), level.interval(&curve));
     [curve.mean(), observation.sd(), wide.lower, wide.upper, curve.sd(), narrow.lower, narrow.upper]
-}
-
-/// An output whose header waits for the first rows, so that an early error leaves it empty.
-pub(super) struct Headed<'a> {
-    out: &'a mut dyn Write,
-    header: Vec<u8>,
-}
-
-impl<'a> Headed<'a> {
-    pub(super) fn new(
-        out: &'a mut dyn Write,
-        names: impl Iterator<Item = impl AsRef<str>>,
-    ) -> Self {
-        let mut header = CsvWriter::new();
-        header.header(names);
-        Self { out, header: header.into_bytes() }
-    }
-
-    pub(super) fn write(&mut self, rows: &[u8]) -> Result<()> {
-        let header = std::mem::take(&mut self.header);
-        self.out.write_all(&header).and_then(|()| self.out.write_all(rows)).map_err(Error::Output)
-    }
-
-    pub(super) fn finish(mut self) -> Result<()> {
-        self.write(&[])?;
-        self.out.flush().map_err(Error::Output)
-    }
 }

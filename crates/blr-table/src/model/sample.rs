@@ -1,19 +1,18 @@
 //! Draws of the coefficients, of curves and of new observations.
 
-use std::io::Write;
-
 use blr::{Matrix, Status};
 use blr_text::message;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::{Model, predict::Headed};
+use super::Model;
 use crate::{
     design::{Sifted, Tally},
     error::{Error, Result},
-    read::{Table, Texts},
-    write::CsvWriter,
+    output::{Output, Results},
+    read::{Request, Table, Texts},
+    write::{Columns, Encoded},
 };
 
 /// How many numbers are drawn and formatted at a time.
@@ -58,16 +57,16 @@ impl Model {
         Ok((names, stacked(&parts, shown.len())?))
     }
 
-    /// Writes [`Model::coefficient_draws`] as CSV, in constant memory.
+    /// Writes [`Model::coefficient_draws`] in constant memory.
     ///
     /// # Errors
     ///
-    /// As [`Model::posterior`], and [`Error::Output`].
-    pub fn write_coefficient_draws(&self, sampling: Sampling, out: &mut dyn Write) -> Result<()> {
+    /// As [`Model::posterior`], [`Output::start`] and [`Results::write`].
+    pub fn write_coefficient_draws(&self, sampling: Sampling, output: Output<'_>) -> Result<()> {
         let (names, shown) = self.shown_coefficients()?;
-        let mut out = Headed::new(out, names.iter());
-        self.draw_coefficients(&shown, sampling, |part| part.write(&mut out))?;
-        out.finish()
+        let (columns, mut results) = output.start(None, names)?;
+        self.draw_coefficients(&shown, sampling, |part| part.write(&columns, &mut results))?;
+        results.finish()
     }
 
     /// Returns a row for each row of `table` and a column for each draw, which is one whole curve.
@@ -86,7 +85,7 @@ impl Model {
         stacked(&parts, sampling.draws)
     }
 
-    /// Writes [`Model::curve_draws`] as CSV in constant memory, behind the columns named in `keep`.
+    /// Writes [`Model::curve_draws`] in constant memory.
     ///
     /// # Errors
     ///
@@ -94,14 +93,14 @@ impl Model {
     pub fn write_curve_draws(
         &self,
         table: &Table,
-        keep: &[String],
         sampling: Sampling,
-        out: &mut dyn Write,
+        output: Output<'_>,
     ) -> Result<Tally> {
         let names = (1..=self.curve_count(sampling)?).map(|draw| format!("draw_{draw}"));
-        let mut out = Headed::new(out, keep.iter().cloned().chain(names));
-        let tally = self.draw_curves(table, keep, sampling, |part| part.write(&mut out))?;
-        out.finish().map(|()| tally)
+        let (columns, mut results) = output.start(Some(table), names)?;
+        let write = |part: Part<'_>| part.write(&columns, &mut results);
+        let tally = self.draw_curves(table, columns.requests(), sampling, write)?;
+        results.finish().map(|()| tally)
     }
 
     /// Returns the names and the places of all but the coefficients that `flat` takes as references.
@@ -139,7 +138,7 @@ impl Model {
     fn draw_curves(
         &self,
         table: &Table,
-        keep: &[String],
+        keep: &[Request],
         sampling: Sampling,
         mut consume: impl FnMut(Part<'_>) -> Result<()>,
     ) -> Result<Tally> {
@@ -171,27 +170,24 @@ impl Model {
 
 impl Part<'_> {
     /// Formats the rows on all threads, since that costs more than drawing them.
-    fn write(&self, out: &mut Headed<'_>) -> Result<()> {
-        let (rows, columns, (copied, offset)) =
+    fn write(&self, columns: &Columns, results: &mut Results<'_>) -> Result<()> {
+        let (rows, width, (copied, offset)) =
             (self.values.rows(), self.values.columns(), self.copied);
-        let step = (CELLS / 16).div_ceil(columns.max(1));
-        let format = |first: usize| {
-            let mut csv = CsvWriter::with_capacity(step.min(rows) * columns);
-            for row in first..rows.min(first + step) {
-                let csv =
-                    copied.iter().fold(&mut csv, |csv, cells| csv.text(cells.get(offset + row)));
-                (0..columns)
-                    .fold(csv, |csv, column| csv.number(self.values[(row, column)]))
-                    .end_row();
+        let step = if columns.is_text() { (CELLS / 16).div_ceil(width.max(1)) } else { rows };
+        let encode = |first: usize| {
+            let end = rows.min(first + step);
+            let mut numbers = Vec::with_capacity((end - first) * width);
+            for row in first..end {
+                numbers.extend((0..width).map(|column| self.values[(row, column)]));
             }
-            csv
+            columns.encode(copied, offset + first..offset + end, &numbers)
         };
-        let pieces: Vec<CsvWriter> = if rows <= step {
-            vec![format(0)]
+        let pieces: Vec<Encoded> = if rows <= step {
+            vec![encode(0)]
         } else {
-            (0..rows).into_par_iter().step_by(step).map(format).collect()
+            (0..rows).into_par_iter().step_by(step).map(encode).collect()
         };
-        pieces.iter().try_for_each(|csv| out.write(csv.as_bytes()))
+        pieces.into_iter().try_for_each(|piece| results.write(piece))
     }
 }
 

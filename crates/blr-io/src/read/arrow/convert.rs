@@ -74,6 +74,7 @@ pub(in crate::read) fn schema(
     let mut schema = Schema::new(origin, names, profiles, missing, Some(size));
     let index = declared::index_columns(arrow);
     for (position, (column, field)) in schema.header.columns.iter_mut().zip(fields).enumerate() {
+        column.field = Some(field.clone());
         column.incidental |= index.contains(field.name());
         column.declared_levels = declared_levels(field, || dictionary(position));
     }
@@ -122,7 +123,8 @@ pub(in crate::read) fn check_types(
             _ => data_type.is_numeric() || data_type.is_temporal() || holds_strings(data_type),
         }
     }
-    let Some(field) = wanted.iter().map(|wanted| &fields[wanted.column]).find(|field| {
+    let converted = wanted.iter().filter(|wanted| wanted.reading != Reading::Stored);
+    let Some(field) = converted.map(|wanted| &fields[wanted.column]).find(|field| {
         !is_readable(field.data_type())
             || (declared::is_period(field) && Period::of(field).is_none())
     }) else {
@@ -153,6 +155,10 @@ pub(in crate::read) fn convert(
         wanted.iter().map(|&wanted| Builder::new(source, wanted, lines.len())).collect();
     let mut error = None;
     for (builder, array) in builders.iter_mut().zip(arrays) {
+        if builder.wanted.reading == Reading::Stored {
+            builder.texts.stored = Some(array.clone());
+            continue;
+        }
         let starts =
             Period::of(&fields[builder.wanted.column]).and_then(|period| period.starts(array));
         if let Err((row, problem)) = fill(builder, starts.as_ref().unwrap_or(array))

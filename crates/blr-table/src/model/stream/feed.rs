@@ -1,18 +1,56 @@
 //! The rows of a stream on their way into a model. It has no thread and no clock.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Arc};
+
+use blr::Level;
 
 use super::rows::{Answer, Cursor};
 use crate::{
     design::{Design, Purpose, Reader, Variable},
     error::Result,
     model::Model,
-    read::{Batch, MAX_LEVELS, Request, Table},
+    read::{Batch, MAX_LEVELS, Request, Table, Texts},
+    write::{Columns, Encoded},
 };
 
 /// Each new level costs O(p³). Rows that bring more than this many at once are held back until it
 /// is clear that the column is no ID, so that one is refused before the summary grows.
 const FLOOD: usize = 100;
+
+/// What a stream writes for each row. The last two are running figures.
+pub const STREAM_COLUMNS: [&str; 7] = ["actual", "mean", "sd", "lower", "upper", "coverage", "mse"];
+
+/// What a stream says of some consecutive rows.
+#[derive(Clone, Debug, Default)]
+pub struct Answers {
+    /// One for each row.
+    pub rows: Vec<Answer>,
+    /// The kept cells of their batch, and the first row's place in it.
+    kept: (Arc<[Texts]>, usize),
+}
+
+impl Answers {
+    /// Returns the rows under [`STREAM_COLUMNS`], with intervals that hold `level`.
+    pub fn encode(&self, columns: &Columns, level: &mut Level) -> Encoded {
+        let figures = |answer: &Answer| {
+            let [mean, sd, lower, upper] = answer.prediction.map_or([f64::NAN; 4], |prediction| {
+                let observation = prediction.observation();
+                let interval = level.interval(&observation);
+                [observation.mean(), observation.sd(), interval.lower, interval.upper]
+            });
+            [answer.actual, mean, sd, lower, upper, answer.coverage, answer.mse]
+        };
+        let (figures, (kept, first)) = (Vec::from_iter(self.rows.iter().map(figures)), &self.kept);
+        columns.encode(kept, *first..first + figures.len(), figures.as_flattened())
+    }
+}
+
+/// A batch that waits its turn.
+#[derive(Debug)]
+struct Queued {
+    cursor: Cursor,
+    kept: Arc<[Texts]>,
+}
 
 /// Takes the batches of a table, predicts each row, and learns it if it has a target.
 #[derive(Debug)]
@@ -21,19 +59,25 @@ pub struct Feed<'a> {
     reader: Reader,
     source: &'a str,
     pass_over: u64,
-    ready: VecDeque<Cursor>,
+    ready: VecDeque<Queued>,
     /// Batches that are held back, and the levels that there would be with them.
-    held: Option<(Vec<Cursor>, Vec<Variable>)>,
+    held: Option<(Vec<Queued>, Vec<Variable>)>,
 }
 
 impl<'a> Feed<'a> {
-    /// Starts after the first `pass_over` rows of `table`, which the model has taken before.
+    /// Starts after the first `pass_over` rows of `table`, which the model has taken before. The
+    /// answers carry the cells that `keep` asks for.
     ///
     /// # Errors
     ///
     /// If the table lacks a column.
-    pub fn new(model: &'a mut Model, table: &'a Table, pass_over: u64) -> Result<Self> {
-        let reader = Reader::new(&model.design, table, Purpose::Stream, &[]);
+    pub fn new(
+        model: &'a mut Model,
+        table: &'a Table,
+        pass_over: u64,
+        keep: &[Request],
+    ) -> Result<Self> {
+        let reader = Reader::new(&model.design, table, Purpose::Stream, keep);
         reader.requests.iter().try_for_each(|request| table.column(&request.column).map(drop))?;
         Ok(Self {
             model,
@@ -66,9 +110,10 @@ impl<'a> Feed<'a> {
     ///
     /// If its levels take the model past a limit.
     pub fn receive(&mut self, batch: Batch) -> Result<()> {
-        let (sifted, design) = (self.reader.sift(batch), &self.model.design);
+        let (mut sifted, design) = (self.reader.sift(batch), &self.model.design);
         let passed = self.pass_over.min(sifted.used.len() as u64);
         self.pass_over -= passed;
+        let kept = std::mem::take(&mut sifted.copied).into();
         let cursor = Cursor::new(sifted, passed as usize);
         let block = &cursor.sifted.block;
         let translations = block.translations(design.variables());
@@ -77,7 +122,7 @@ impl<'a> Feed<'a> {
             .map(|(_, codes)| codes.iter().filter(|code| code.is_none()).count());
         let new_levels = new_levels.max().unwrap_or(0);
         if self.held.is_none() && new_levels == 0 {
-            self.ready.push_back(cursor);
+            self.ready.push_back(Queued { cursor, kept });
             return Ok(());
         }
         let is_flood = self.held.is_some() || new_levels > FLOOD;
@@ -87,8 +132,8 @@ impl<'a> Feed<'a> {
         // Levels that multiply past the limit on coefficients are refused before the summary grows, too.
         design.with(levels.clone(), design.anchor().clone())?;
         let is_last = !is_flood || cursor.sifted.fault.is_some();
-        held.push(cursor);
-        let rows: usize = held.iter().map(|cursor| cursor.sifted.used.len()).sum();
+        held.push(Queued { cursor, kept });
+        let rows: usize = held.iter().map(|queued| queued.cursor.sifted.used.len()).sum();
         if is_last || rows > 4 * MAX_LEVELS {
             self.release();
         }
@@ -102,19 +147,20 @@ impl<'a> Feed<'a> {
 
     /// Takes some queued rows, few enough that a signal is not kept waiting, or returns `None` if
     /// there are none. After an error the model and the answers hold every row before the bad one.
-    pub fn advance(&mut self) -> Option<(Vec<Answer>, Result<()>)> {
-        let cursor = self.ready.front_mut()?;
+    pub fn advance(&mut self) -> Option<(Answers, Result<()>)> {
+        let Queued { cursor, kept } = self.ready.front_mut()?;
+        let kept = (Arc::clone(kept), cursor.position);
         let mut answers = Vec::with_capacity(cursor.sifted.used.len().min(1024));
         let mut outcome =
             if cursor.is_done() { Ok(()) } else { self.model.advance(cursor, &mut answers) };
         if outcome.is_ok()
-            && let Some(done) = self.ready.pop_front_if(|cursor| cursor.is_done())
+            && let Some(done) = self.ready.pop_front_if(|queued| queued.cursor.is_done())
         {
-            outcome = done.sifted.whole().map(drop);
+            outcome = done.cursor.sifted.whole().map(drop);
         }
         if outcome.is_err() {
             self.ready.clear();
         }
-        Some((answers, outcome))
+        Some((Answers { rows: answers, kept }, outcome))
     }
 }

@@ -14,7 +14,7 @@ use crate::{
     read::Table,
 };
 
-pub use feed::Feed;
+pub use feed::{Answers, Feed, STREAM_COLUMNS};
 pub use rows::Answer;
 
 impl Model {

@@ -27,7 +27,7 @@ pub struct Answer {
 pub(super) struct Cursor {
     pub sifted: Sifted,
     /// The next row of the batch.
-    position: usize,
+    pub position: usize,
     /// The next row of its block.
     row: usize,
 }

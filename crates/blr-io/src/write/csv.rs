@@ -1,17 +1,15 @@
-//! Writing CSV.
-//!
-//! A [`CsvWriter`] appends to its own buffer, so each thread of a parallel map can fill one.
-//!
-//! ```
-//! use blr_io::write::CsvWriter;
-//!
-//! let mut csv = CsvWriter::new();
-//! csv.header(["name", "mean", "sd"]);
-//! csv.text("Lee, Ann").number(-0.25).number(f64::NAN).end_row();
-//! assert_eq!(csv.as_bytes(), b"name,mean,sd\n\"Lee, Ann\",-0.25,\n");
-//! ```
+//! Rows as CSV.
 
-/// Rows of comma-separated cells in a buffer.
+/// Rows of comma-separated cells in a buffer, so that each thread of a parallel map can fill one.
+///
+/// ```
+/// use blr_io::write::CsvWriter;
+///
+/// let mut csv = CsvWriter::new();
+/// csv.header(["name", "mean", "sd"]);
+/// csv.text("Lee, Ann").number(-0.25).number(f64::NAN).end_row();
+/// assert_eq!(csv.as_bytes(), b"name,mean,sd\n\"Lee, Ann\",-0.25,\n");
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct CsvWriter {
     /// Every cell is followed by a comma, which the end of its row turns into a line break.
@@ -47,16 +45,19 @@ impl CsvWriter {
     /// Writes several numbers, faster than one by one: reading digits back just after they were
     /// written stalls the processor.
     #[inline]
-    pub fn numbers<const N: usize>(&mut self, values: [f64; N]) -> &mut Self {
-        let (mut buffers, mut cells) = ([(); N].map(|()| zmij::Buffer::new()), [""; N]);
-        for ((cell, buffer), value) in cells.iter_mut().zip(&mut buffers).zip(values) {
-            if value.is_finite() {
-                *cell = buffer.format_finite(value);
+    pub fn numbers(&mut self, values: impl AsRef<[f64]>) -> &mut Self {
+        const RUN: usize = 8;
+        for values in values.as_ref().chunks(RUN) {
+            let (mut buffers, mut cells) = ([(); RUN].map(|()| zmij::Buffer::new()), [""; RUN]);
+            for ((cell, buffer), &value) in cells.iter_mut().zip(&mut buffers).zip(values) {
+                if value.is_finite() {
+                    *cell = buffer.format_finite(value);
+                }
             }
-        }
-        for cell in cells {
-            self.bytes.extend_from_slice(cell.as_bytes());
-            self.empty();
+            for cell in &cells[..values.len()] {
+                self.bytes.extend_from_slice(cell.as_bytes());
+                self.empty();
+            }
         }
         self
     }
@@ -71,11 +72,20 @@ impl CsvWriter {
     /// Writes text, quoted if it must be. Text that a spreadsheet would run as a formula gets an
     /// apostrophe in front, which keeps it text; a signed number is left as it is.
     pub fn text(&mut self, cell: &str) -> &mut Self {
+        self.cell(cell, would_run(cell))
+    }
+
+    /// Writes text as it is, quoted if it must be.
+    pub fn raw(&mut self, cell: &str) -> &mut Self {
+        self.cell(cell, false)
+    }
+
+    fn cell(&mut self, cell: &str, has_apostrophe: bool) -> &mut Self {
         // Semicolons and tabs are quoted too: where they are the delimiter, what follows them starts a cell.
         let needs_quotes = cell.starts_with(['#', ' '])
             || cell.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
         self.bytes.extend(needs_quotes.then_some(b'"'));
-        self.bytes.extend(would_run(cell).then_some(b'\''));
+        self.bytes.extend(has_apostrophe.then_some(b'\''));
         if needs_quotes {
             for piece in cell.split_inclusive('"') {
                 self.bytes.extend_from_slice(piece.as_bytes());
