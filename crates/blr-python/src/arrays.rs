@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use blr::{Block, MatRef, Matrix, Rows};
+use blr::{Block, MatRef, Matrix, Rows, checkpoint};
 use numpy::ndarray::{Array2, ArrayView2, Dimension, ShapeBuilder};
 use numpy::prelude::*;
-use numpy::{PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{PyArray1, PyArray2, PyArrayDescr, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyTypeError;
-use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyTuple};
+use pyo3::types::{PyFloat, PyInt, PyList, PyTuple};
+use pyo3::{ffi, intern};
 
 use crate::error::value_error;
 use crate::threads::Size;
@@ -124,6 +124,7 @@ impl<'a> Sparse<'a> {
     /// Only one block is ever dense. Entries at the same place add up, as they do in SciPy.
     fn dense(&self, rows: Range<usize>) -> Vec<f64> {
         let width = self.width;
+        let _room = checkpoint::room(rows.len() * width);
         let mut dense = vec![0.0; rows.len() * width];
         for row in rows.clone() {
             for entry in self.starts[row]..self.starts[row + 1] {
@@ -177,6 +178,30 @@ pub(crate) fn numbers<'a>(vector: &'a Vector<'_>) -> Cow<'a, [f64]> {
     vector.as_slice().map_or_else(|_| vector.as_array().to_vec().into(), Cow::Borrowed)
 }
 
+/// Whatever `float` takes, but for numpy's dates and durations, which it would count in ticks.
+pub(crate) struct Number(pub f64);
+
+impl FromPyObject<'_, '_> for Number {
+    type Error = PyErr;
+
+    #[inline]
+    fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        if !value.is_instance_of::<PyFloat>() && !value.is_instance_of::<PyInt>() {
+            refuse_times(&value)?;
+        }
+        value.extract().map(Self)
+    }
+}
+
+fn refuse_times(values: &Bound<'_, PyAny>) -> PyResult<()> {
+    if let Some(dtype) = values.getattr_opt(intern!(values.py(), "dtype"))?
+        && dtype.cast::<PyArrayDescr>().is_ok_and(|dtype| matches!(dtype.kind(), b'm' | b'M'))
+    {
+        return Err(PyTypeError::new_err(format!("found {dtype} values; turn them into numbers")));
+    }
+    Ok(())
+}
+
 /// Reads one row of features from a list, a tuple or an array.
 pub(crate) fn row(row: &Bound<'_, PyAny>) -> PyResult<Vec<f64>> {
     if let Ok(list) = row.cast::<PyList>() {
@@ -188,6 +213,7 @@ pub(crate) fn row(row: &Bound<'_, PyAny>) -> PyResult<Vec<f64>> {
     {
         Ok(values)
     } else {
+        refuse_times(row)?;
         let list = row.call_method0("tolist")?.cast_into::<PyList>();
         floats(list.map_err(|_| PyTypeError::new_err("x must be one row of numbers"))?.iter())
     }
@@ -210,7 +236,7 @@ fn plain_floats(list: &Bound<'_, PyList>) -> Option<Vec<f64>> {
 fn floats<'py>(items: impl ExactSizeIterator<Item = Bound<'py, PyAny>>) -> PyResult<Vec<f64>> {
     let mut values = Vec::with_capacity(items.len());
     for item in items {
-        values.push(item.extract().map_err(|error: PyErr| {
+        values.push(item.extract().map(|Number(value)| value).map_err(|error: PyErr| {
             let (column, cause) = (values.len(), error.value(item.py()).to_string());
             PyTypeError::new_err(format!("x must be one row of numbers; column {column}: {cause}"))
         })?);

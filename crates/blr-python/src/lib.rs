@@ -3,6 +3,7 @@
 mod arrays;
 mod error;
 mod estimator;
+mod memory;
 mod table;
 mod threads;
 mod wording;

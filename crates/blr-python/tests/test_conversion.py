@@ -57,6 +57,25 @@ def test_a_date_or_a_masked_value_among_numbers(data, stray):
     assert_refused(model, blr.BayesianRegressor(prior_mean=[0, *rows[-1]]).fit, X, y)
 
 
+@pytest.mark.filterwarnings("ignore:.*masked element")
+@pytest.mark.parametrize("stray", STRAYS, ids=repr)
+def test_a_date_or_a_masked_value_in_one_row(data, stray):
+    fitted, row = blr.BayesianRegressor().fit(*data), [1.0, 2.0, 3.0, stray]
+    for model in (fitted, blr.BayesianRegressor()):
+        before = pickle.dumps(model)
+        for call, *arguments in [
+            *((model.learn_one, x, 1.0) for x in (row, tuple(row), objects(row), deque(row))),
+            (model.learn_one, np.arange(4).astype("datetime64[ns]"), 1.0),
+            (model.learn_one, [1.0] * 4, stray),
+            (model.learn_one, [1.0] * 4, 1.0, stray),
+            (model.predict_one, row),
+            (model.predict_one, [1.0] * 4, stray),
+        ]:
+            with pytest.raises((TypeError, ValueError), match="number|masked|NaN"):
+                call(*arguments)
+        assert pickle.dumps(model) == before
+
+
 def test_whole_columns_of_dates_and_masked_rows(data):
     X, y = data
     model, dates = blr.BayesianRegressor(), np.arange(120).astype("datetime64[ns]")

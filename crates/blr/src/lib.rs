@@ -32,6 +32,8 @@ pub use {backend::*, defaults::*};
 
 pub use blr_core::basis::{Basis, Expanded, evenly_spaced};
 pub use blr_core::input::{Block, Rows, Terms, Values, Weight, Weights};
+#[doc(hidden)]
+pub use blr_core::linalg::checkpoint;
 pub use blr_core::linalg::{Backend, MatRef, Matrix};
 pub use blr_core::{
     Axis, Calibration, Clash, Coefficient, Column, Covariance, Diagnosis, Distrusted, Error,

@@ -107,6 +107,7 @@ pub(crate) fn leave_one_out(
     let tails = state.adjustment.tails;
     let inflation = tails.map_or(1.0, |tails| tails.inflation());
     let without = |row: usize| {
+        crate::linalg::checkpoint::pass();
         let weight = weights.of(row);
         let count = weight.count.min(1.0);
         let residual = targets[row] - means[row];

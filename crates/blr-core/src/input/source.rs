@@ -58,6 +58,7 @@ impl<'a> Source<'a> {
 
     /// Fills `out` with the rows from `first` on, less `origin`.
     pub(crate) fn write(&self, first: usize, origin: &[f64], mut out: MatMut<'_>) {
+        crate::linalg::checkpoint::pass();
         (self.write)(Block { first, origin: &origin[..self.columns], out: out.reborrow() });
     }
 

@@ -7,13 +7,13 @@
 use rayon::prelude::*;
 
 use super::vector::{self, vectorized};
-use super::{Algebra, MatMut, Matrix};
+use super::{Algebra, MatMut, Matrix, checkpoint};
 
 /// Up to this size the matrix stays in cache, and the library's reduction is the faster.
 const LARGEST_DIRECT: usize = 320;
 
 /// A wider band makes the products more efficient, and the second stage longer.
-const WIDTH: usize = 32;
+pub(super) const WIDTH: usize = 32;
 
 /// The rows or columns that one thread takes at a time.
 const SHARE: usize = 96;
@@ -47,16 +47,22 @@ pub(crate) fn bidiagonalize(algebra: &dyn Algebra, square: &mut Matrix) {
     }
 }
 
-/// Clears the first `WIDTH` columns below the diagonal, then the first `WIDTH` rows beyond the band.
-fn narrow(algebra: &dyn Algebra, mut matrix: MatMut<'_>) {
-    let (size, width) = (matrix.rows(), matrix.rows().min(WIDTH));
-    let (panel, mut rest) = matrix.split_columns(width);
+/// Clears the first `WIDTH` columns below the diagonal.
+pub(super) fn clear_columns(algebra: &dyn Algebra, mut matrix: MatMut<'_>) {
+    let (panel, rest) = matrix.split_columns(matrix.columns().min(WIDTH));
     let (u, v) = triangulate(panel);
-    for_each_share(rest.reborrow(), |_, columns| {
-        let mut along = Matrix::zeros(width, columns.columns());
+    for_each_share(rest, |_, columns| {
+        let mut along = Matrix::zeros(v.columns(), columns.columns());
         algebra.matmul(along.view_mut(), 1.0, v.view().transpose(), columns.view());
         algebra.matmul(columns, -1.0, u.view(), along.view());
     });
+}
+
+/// Clears the first `WIDTH` columns below the diagonal, then the first `WIDTH` rows beyond the band.
+fn narrow(algebra: &dyn Algebra, mut matrix: MatMut<'_>) {
+    let (size, width) = (matrix.rows(), matrix.rows().min(WIDTH));
+    clear_columns(algebra, matrix.reborrow());
+    let (_, mut rest) = matrix.split_columns(width);
 
     let left = size - width;
     let mut panel = rest.view().part(0..width, 0..left).transpose().to_matrix();
@@ -83,6 +89,7 @@ fn for_each_share(matrix: MatMut<'_>, work: impl Fn(usize, MatMut<'_>) + Sync) {
     let shares = matrix.into_values().par_chunks_mut(SHARE * stride).take(columns.div_ceil(SHARE));
     shares.enumerate().for_each(|(share, values)| {
         let first = share * SHARE;
+        checkpoint::pass();
         work(first, MatMut::strided(values, rows, SHARE.min(columns - first), stride));
     });
 }
@@ -130,6 +137,7 @@ fn chase(values: &mut [f64], size: usize) {
     let stride = 3 * WIDTH;
     let (mut entries, mut normal, mut along) = ([0.0; WIDTH], [0.0; WIDTH], [0.0; 2 * WIDTH]);
     for sweep in 0..size {
+        checkpoint::pass();
         let mut row = sweep;
         for first in (sweep + 1..size).step_by(WIDTH) {
             let end = (first + WIDTH).min(size);

@@ -5,11 +5,10 @@ use std::fmt;
 use super::givens::{Elimination, GROUP, PADDING, PANEL, Rotated, Rotation};
 use super::matrix::{Aligned, aligned_zeros};
 use super::vector::{self, instructions, vectorized};
-use super::{Algebra, MatMut, MatRef, NotPositive, Order};
+use super::{Algebra, MatMut, MatRef, NotPositive, Order, Stepwise, checkpoint};
 
 /// An upper triangular R, stored by rows, that stands for the rows X with XᵀX = RᵀR. Its diagonal
 /// is never negative.
-#[derive(Clone)]
 pub(crate) struct Factor {
     /// `size` rows, zeros up to a whole panel, then one row of zeros in which an incoming row is built.
     values: Aligned,
@@ -30,7 +29,7 @@ impl Factor {
 
     /// Replaces the symmetric matrix that is held in the upper triangle by its Cholesky factor.
     pub(crate) fn cholesky(mut self, algebra: &dyn Algebra) -> Result<Self, NotPositive> {
-        algebra.cholesky(self.transpose_mut())?;
+        Stepwise(algebra).cholesky(self.transpose_mut())?;
         (0..self.size).for_each(|j| self.row_mut(j)[..j].fill(0.0));
         Ok(self)
     }
@@ -49,7 +48,7 @@ impl Factor {
                 scale
             })
             .collect();
-        algebra.qr(rows.reborrow());
+        Stepwise(algebra).qr(rows.reborrow());
         let (rows, mut factor) = (rows.view(), Self::zeros(rows.columns()));
         for i in 0..rows.rows().min(factor.size) {
             let sign = 1.0_f64.copysign(rows.get(i, i));
@@ -157,6 +156,7 @@ impl Factor {
         let (size, stride) = (self.size, self.stride);
         let mut group = aligned_zeros(GROUP.min(count) * stride);
         for first in (0..count).step_by(GROUP) {
+            checkpoint::pass();
             let incoming = &mut group[..GROUP.min(count - first) * stride];
             for (index, row) in incoming.chunks_exact_mut(stride).enumerate() {
                 write(first + index, &mut row[..size]);
@@ -237,6 +237,7 @@ impl Factor {
         let mut rank = rounding.len();
         for (j, &rounding) in rounding.iter().enumerate() {
             if self.pivot(j) <= rounding {
+                checkpoint::pass();
                 rank -= 1;
                 self.set_pivot(j, 0.0);
                 let (factor, incoming) =
@@ -293,6 +294,18 @@ impl Factor {
             }
         });
         estimates
+    }
+}
+
+impl Clone for Factor {
+    fn clone(&self) -> Self {
+        let _room = checkpoint::room(self.values.len());
+        let mut values = Aligned::with_capacity(64, self.values.len());
+        for part in self.values.chunks(checkpoint::FRESH) {
+            checkpoint::pass();
+            values.extend_from_slice(part);
+        }
+        Self { values, ..*self }
     }
 }
 

@@ -4,14 +4,20 @@ use std::ops::{Index, IndexMut, Range};
 
 use aligned_vec::{AVec, ConstAlign};
 
-use super::Algebra;
+use super::{Algebra, Stepwise, checkpoint};
 use crate::error::{Error, Result, expect_length};
 
 /// Values that start on a cache line, so that no vector load straddles two.
 pub(super) type Aligned = AVec<f64, ConstAlign<64>>;
 
 pub(super) fn aligned_zeros(length: usize) -> Aligned {
-    aligned_vec::avec![[64] | 0.0; length]
+    let _room = checkpoint::room(length);
+    let mut values = Aligned::with_capacity(64, length);
+    while values.len() < length {
+        checkpoint::pass();
+        values.resize(length.min(values.len() + checkpoint::FRESH), 0.0);
+    }
+    values
 }
 
 /// How a matrix lies in memory.
@@ -24,7 +30,7 @@ pub enum Order {
 }
 
 /// An owned matrix, stored by columns. Index it with `(row, column)`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Matrix {
     rows: usize,
     columns: usize,
@@ -37,6 +43,7 @@ impl Matrix {
 
     /// Returns a matrix of zeros.
     pub fn zeros(rows: usize, columns: usize) -> Self {
+        let _room = checkpoint::room(rows * columns);
         Self { rows, columns, values: vec![0.0; rows * columns] }
     }
 
@@ -46,8 +53,10 @@ impl Matrix {
         columns: usize,
         mut entry: impl FnMut(usize, usize) -> f64,
     ) -> Self {
+        let _room = checkpoint::room(rows * columns);
         let mut values = Vec::with_capacity(rows * columns);
         for column in 0..columns {
+            checkpoint::pass();
             values.extend((0..rows).map(|row| entry(row, column)));
         }
         Self { rows, columns, values }
@@ -97,7 +106,7 @@ impl Matrix {
     /// Returns the whole of the symmetric `rowsᵀ · rows`.
     pub(crate) fn gram(algebra: &dyn Algebra, rows: MatRef<'_>) -> Self {
         let mut gram = Self::zeros(rows.columns(), rows.columns());
-        algebra.gram(gram.view_mut(), rows);
+        Stepwise(algebra).gram(gram.view_mut(), rows);
         (0..gram.rows).for_each(|column| {
             (0..column).for_each(|row| gram[(row, column)] = gram[(column, row)])
         });
@@ -122,6 +131,13 @@ impl Matrix {
     /// Borrows the matrix, for writing.
     pub fn view_mut(&mut self) -> MatMut<'_> {
         MatMut::strided(&mut self.values, self.rows, self.columns, self.rows)
+    }
+}
+
+impl Clone for Matrix {
+    fn clone(&self) -> Self {
+        let _room = checkpoint::room(self.values.len());
+        Self { values: self.values.clone(), ..*self }
     }
 }
 

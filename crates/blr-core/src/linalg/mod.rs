@@ -2,6 +2,8 @@
 
 mod backend;
 mod band;
+#[doc(hidden)]
+pub mod checkpoint;
 pub(crate) mod elementary;
 mod factor;
 mod givens;
@@ -12,6 +14,7 @@ pub use backend::{
     Algebra, Backend, Bidiagonal, Cholesky, NotPositive, Product, Qr, Solve, Triangle,
 };
 pub(crate) use band::bidiagonalize;
+pub(crate) use checkpoint::Stepwise;
 pub(crate) use factor::Factor;
 pub(crate) use matrix::Scratch;
 pub use matrix::{MatMut, MatRef, Matrix, Order};

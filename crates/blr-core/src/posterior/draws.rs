@@ -7,7 +7,7 @@ use super::Posterior;
 use super::blocks::for_each_block;
 use crate::error::{Error, Result};
 use crate::input::Rows;
-use crate::linalg::{Backend, Matrix, vector};
+use crate::linalg::{Backend, Matrix, Stepwise, checkpoint, vector};
 
 /// Draws of all the coefficients together, so that each is one whole curve. From [`Posterior::sample`].
 #[derive(Clone, Debug)]
@@ -33,6 +33,7 @@ impl<B: Backend> Posterior<B> {
         let (mut weights, mut noise_multiples) =
             (Matrix::zeros(count, mean.len()), vec![1.0; count]);
         for (draw, multiple) in noise_multiples.iter_mut().enumerate() {
+            checkpoint::pass();
             *multiple = chi_squared
                 .map_or(1.0, |chi_squared| (dof / chi_squared.sample(rng).max(1e-200)).sqrt());
             (0..mean.len()).for_each(|j| weights[(draw, j)] = sd * *multiple * normal(rng));
@@ -55,6 +56,7 @@ impl<B: Backend> Draws<'_, B> {
         let state = &self.posterior.state;
         let mut coefficients = Matrix::zeros(self.weights.rows(), state.mean.len());
         for draw in 0..self.weights.rows() {
+            checkpoint::pass();
             let drawn =
                 state.report(&self.weights.row(draw), state.fit.solution.frame.target_origin());
             drawn
@@ -77,7 +79,12 @@ impl<B: Backend> Draws<'_, B> {
         let mut curves = Matrix::from_fn(source.rows, count, |_, _| frame.target_origin());
         for_each_block(frame, &source, curves.columns_mut(), &|rows, block, out| {
             let mut values = Matrix::zeros(rows.len(), count);
-            backend.matmul(values.view_mut(), 1.0, block.view(), self.weights.view().transpose());
+            Stepwise(backend).matmul(
+                values.view_mut(),
+                1.0,
+                block.view(),
+                self.weights.view().transpose(),
+            );
             out.iter_mut()
                 .enumerate()
                 .for_each(|(draw, out)| vector::add_scaled(out, 1.0, values.column(draw)));
@@ -102,6 +109,7 @@ impl<B: Backend> Draws<'_, B> {
         let (dof, shared_dof) = (self.posterior.state.noise_unit().1, self.posterior.dof());
         let tails = if dof < shared_dof { StudentT::new(dof).ok() } else { None };
         for row in 0..values.rows() {
+            checkpoint::pass();
             for (draw, multiple) in self.noise_multiples.iter().enumerate() {
                 values[(row, draw)] += match tails {
                     Some(tails) => noise.of(row) * tails.sample(rng),

@@ -63,6 +63,7 @@ impl<'a> Search<'a> {
         // Each step raises a bounded score. The cap only cuts short a crawl between near twins, where
         // what is left to gain is negligible.
         for _ in 0..50 * self.shrinkages.len() + 1000 {
+            crate::linalg::checkpoint::pass();
             let squares = self.squares();
             let kept = self.shrinkages.iter().filter(|shrinkage| shrinkage.is_finite()).count();
             let mut best = (0, f64::INFINITY, LEAST_GAIN);

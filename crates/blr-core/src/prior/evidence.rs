@@ -1,7 +1,7 @@
 //! The precisions of a `gaussian` prior that maximise the evidence (MacKay, 1992).
 
 use crate::error::{Error, Result};
-use crate::linalg::{Factor, Matrix, Triangle, vector};
+use crate::linalg::{Factor, Matrix, Stepwise, Triangle, vector};
 use crate::solver::{Penalty, Point, Problem, Ridge, Sizes, Spectrum};
 
 /// ln(α/β) is searched, in the ridge's units, from minus this to this: past ε⁴ either way.
@@ -70,7 +70,7 @@ fn whiten(problem: Problem<'_>, mut rows: Matrix, penalty: &Penalty) -> Matrix {
         }
     } else {
         let root = penalty.matrix(design.columns());
-        problem.algebra.solve_right(design.reborrow(), root.view(), Triangle::Lower);
+        Stepwise(problem.algebra).solve_right(design.reborrow(), root.view(), Triangle::Lower);
     }
     for (j, row) in penalty.rows.iter().enumerate() {
         vector::add_scaled(target.column(0), -row.target, design.column(j));

@@ -1,7 +1,7 @@
 //! A normal distribution over the coefficients, as part of a prior.
 
 use crate::error::{Error, Result, expect_finite, expect_length, expect_positive};
-use crate::linalg::{Algebra, Factor, Matrix, Triangle};
+use crate::linalg::{Algebra, Factor, Matrix, Stepwise, Triangle};
 use crate::solver::{Penalty, PenaltyRow};
 
 /// N(m₀, S₀) over all the coefficients, intercept first. The mean is zero unless it is given.
@@ -130,6 +130,6 @@ fn inverse(algebra: &dyn Algebra, root: &Factor, coefficients: usize) -> Result<
     let mut inverse = Matrix::from_fn(coefficients, coefficients, |row, column| {
         f64::from(u8::from(row == column))
     });
-    algebra.solve_right(inverse.view_mut(), root.view(), Triangle::Upper);
+    Stepwise(algebra).solve_right(inverse.view_mut(), root.view(), Triangle::Upper);
     Ok(inverse)
 }

@@ -2,7 +2,7 @@
 
 use super::frame::Frame;
 use super::penalty::Penalty;
-use crate::linalg::{Algebra, Factor, MatMut, MatRef, Triangle, vector};
+use crate::linalg::{Algebra, Factor, MatMut, MatRef, Stepwise, Triangle, vector};
 
 /// How σ, the noise of a row of weight 1, is had.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,12 +54,12 @@ impl Solution {
 
     /// Turns each row of coordinates φ into R⁻ᵀφ, whose squared length is the variance of φᵀw over σ².
     pub(crate) fn whiten(&self, algebra: &dyn Algebra, rows: MatMut<'_>) {
-        algebra.solve_right(rows, self.root(), Triangle::Upper);
+        Stepwise(algebra).solve_right(rows, self.root(), Triangle::Upper);
     }
 
     /// Turns each row ξ into R⁻¹ξ. Standard normal rows become draws of (w − mean)/σ, and whitened ones A⁻¹φ.
     pub(crate) fn colour(&self, algebra: &dyn Algebra, rows: MatMut<'_>) {
-        algebra.solve_right(rows, self.root().transpose(), Triangle::Lower);
+        Stepwise(algebra).solve_right(rows, self.root().transpose(), Triangle::Lower);
     }
 
     /// Returns each penalty row's leverage: the share of its fitted value that it, and not the data, determines.

@@ -300,6 +300,9 @@ impl<B: Backend> Online<B> {
     #[inline]
     fn take_in(&mut self, features: &[f64], target: f64, weight: Weight) -> Option<Predictive> {
         let (state, moments) = (&mut self.state, &mut self.summary.moments);
+        if let Memory::Window(window) = &state.memory {
+            window.room(1, features.len());
+        }
         let root_keep = match state.memory {
             Memory::HalfLife(half_life) if state.learned > 0 => half_life.root_keep,
             _ => 1.0,
@@ -365,6 +368,7 @@ impl<B: Backend> Online<B> {
             }
             Memory::HalfLife(_) => {}
             Memory::Window(window) => {
+                window.room(source.rows, source.columns);
                 self.summary.adopt_terms(&block)?;
                 let present = |&row: &usize| weights.of(row).total() > 0.0;
                 let first = (0..source.rows)

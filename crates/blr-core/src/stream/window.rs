@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::input::{Source, Terms, Weight, Weights};
+use crate::linalg::checkpoint::{self, Room};
 use crate::linalg::{Algebra, MatRef};
 use crate::summary::{Moments, summarize};
 
@@ -34,6 +35,14 @@ impl Window {
             )
         };
         (self.targets.len() == self.capacity).then(row)
+    }
+
+    /// Asks for the memory that pushing `rows` more may take: a vector doubles when it grows.
+    #[inline]
+    pub(super) fn room(&self, rows: usize, width: usize) -> Room {
+        let held = self.capacity.min(self.targets.len() + rows);
+        let grows = held > self.targets.capacity() || held * width > self.features.capacity();
+        checkpoint::room(if grows { 2 * held * (width + 3) } else { 0 })
     }
 
     pub(super) fn push(&mut self, features: &[f64], target: f64, weight: Weight) {

@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::preconditioner::Preconditioner;
 use crate::input::{block_rows, blocks};
 use crate::linalg::vector::{self, vectorized};
-use crate::linalg::{Algebra, Factor, MatMut, Matrix, Scratch};
+use crate::linalg::{Algebra, Factor, MatMut, Matrix, Scratch, Stepwise};
 
 /// The most that a factor may amplify the Gram product's rounding errors: eleven digits are left.
 const MOST_AMPLIFICATION: f64 = 2e4;
@@ -153,14 +153,14 @@ fn add_gram(algebra: &dyn Algebra, sum: &mut Factor, mut block: MatMut<'_>) {
     };
     let used = (columns >= LEAST_COLUMNS).then(|| Vec::from_iter((0..columns).filter(is_used)));
     let Some(used) = used.filter(|used| 4 * used.len() <= 3 * columns) else {
-        return algebra.gram(sum.transpose_mut(), block.view());
+        return Stepwise(algebra).gram(sum.transpose_mut(), block.view());
     };
     for (place, &j) in used.iter().enumerate().filter(|(place, j)| place < j) {
         let (mut left, mut right) = block.split_columns(j);
         left.column(place).copy_from_slice(right.column(0));
     }
     let mut product = Matrix::zeros(used.len(), used.len());
-    algebra.gram(product.view_mut(), block.view().part(0..rows, 0..used.len()));
+    Stepwise(algebra).gram(product.view_mut(), block.view().part(0..rows, 0..used.len()));
     for (place, &j) in used.iter().enumerate() {
         let (sums, terms) = (sum.row_mut(j), product.column(place));
         used.iter().zip(terms).skip(place).for_each(|(&i, term)| sums[i] += term);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::linalg::{Algebra, Factor, MatMut, Triangle};
+use crate::linalg::{Algebra, Factor, MatMut, Stepwise, Triangle};
 
 /// T is the identity but for some runs of hard columns, which X·T⁻¹ replaces by their scaled residuals on all
 /// that come before. A high R², or the last level of a category, thus costs one matrix-vector product.
@@ -21,7 +21,7 @@ impl Preconditioner {
             // `factor` is by now that of the new columns, as far as this run.
             let leading = factor.view().part(0..run.start, 0..run.start).transpose();
             let mut transposed = triangle.transpose_mut();
-            algebra.solve_right(
+            Stepwise(algebra).solve_right(
                 transposed.part(run.clone(), 0..run.start),
                 leading,
                 Triangle::Lower,
@@ -38,13 +38,17 @@ impl Preconditioner {
         for run in &self.runs {
             let (left, mut right) = block.split_columns(run.start);
             let mut hard = right.part(0..rows, 0..run.len());
-            algebra.matmul(
+            Stepwise(algebra).matmul(
                 hard.reborrow(),
                 -1.0,
                 left.view(),
                 triangle.part(0..run.start, run.clone()),
             );
-            algebra.solve_right(hard, triangle.part(run.clone(), run.clone()), Triangle::Upper);
+            Stepwise(algebra).solve_right(
+                hard,
+                triangle.part(run.clone(), run.clone()),
+                Triangle::Upper,
+            );
         }
     }
 
@@ -53,7 +57,7 @@ impl Preconditioner {
         let mut product = factor.clone();
         for run in &self.runs {
             (0..run.end).for_each(|j| product.row_mut(j)[run.clone()].fill(0.0));
-            algebra.matmul(
+            Stepwise(algebra).matmul(
                 product.transpose_mut().part(run.clone(), 0..run.end),
                 1.0,
                 self.triangle.view().part(0..run.end, run.clone()).transpose(),

@@ -125,14 +125,14 @@ def _numbers(values: Any, name: str) -> Floats:
         ensure_min_samples=0,
         input_name=name,
     )
-    return np.require(array, np.float64, "A")
+    return np.require(array, np.float64, ["C", "A"])
 
 
 def _targets(y: Any) -> Floats:
     if y is None:
         raise ValueError("BayesianRegressor requires y to be passed, but the target y is None")
-    vector: Floats = y if _is_plain(y, 1) else column_or_1d(_numbers(y, "y"), warn=True)
-    return vector
+    vector = y if _is_plain(y, 1) else column_or_1d(_numbers(y, "y"), warn=True)
+    return np.ascontiguousarray(vector)
 
 
 def weights(values: Any, rows: int, name: str) -> Floats | None:
@@ -145,7 +145,7 @@ def weights(values: Any, rows: int, name: str) -> Floats | None:
     vector: Floats = values if _is_plain(values, 1) else _numbers(values, name)
     if vector.ndim != 1:
         raise ValueError(f"{name} must have one number for each row, not the shape {vector.shape}")
-    return vector
+    return np.ascontiguousarray(vector)
 
 
 def outcomes(rows: int, y: Any, sample_weight: Any, precision: Any) -> Outcomes:

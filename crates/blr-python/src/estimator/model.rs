@@ -1,8 +1,9 @@
 //! The rows that an estimator has learned.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use blr::{Forgetting, Online, Summary, Weight};
+use blr::{Forgetting, Online, Summary, Weight, checkpoint};
 use pyo3::prelude::*;
 use pyo3::types::{PyTuple, PyType};
 
@@ -10,9 +11,14 @@ use super::outcomes::Outcomes;
 use super::pickle;
 use super::posterior::Posterior;
 use super::settings::Settings;
-use crate::arrays::{self, Features};
+use crate::arrays::{self, Features, Number};
 use crate::error::{refusal, value_error};
+use crate::memory::{in_window, room_to_load, room_to_save};
 use crate::threads::{self, Shared, Size};
+
+/// Up to this many columns, retuning within `predict_one` takes a fraction of a second. With fewer, handing
+/// each row to another thread would cost more than predicting it.
+const QUICK_TO_TUNE: usize = 1000;
 
 /// A model that several threads may use at once.
 #[pyclass(frozen, module = "blr._native")]
@@ -24,6 +30,8 @@ pub(crate) struct Model {
     kept: usize,
     /// The columns that the noise varies with.
     noise_columns: Arc<[usize]>,
+    /// Whether the posterior has been worked out since the last row, and so is quick to get.
+    solved: AtomicBool,
     state: Shared<blr::Model>,
 }
 
@@ -37,19 +45,30 @@ impl Model {
             names,
             kept,
             noise_columns: noise_columns.into(),
+            solved: false.into(),
             state: Shared::new(model),
         }
     }
 
-    /// Runs a `job` that takes in `rows` rows. Under a window, any job may read the window's rows too.
+    /// Under a window, any job may read the window's rows too.
+    #[inline]
+    fn one_row(&self) -> Size {
+        Size::of(self.kept.max(1), self.features).min(Size::Large)
+    }
+
+    /// Of a job that works on all that the model holds.
+    fn whole(&self) -> Size {
+        Size::solving(self.kept, self.features)
+    }
+
     #[inline]
     fn with<T: Send>(
         &self,
         py: Python<'_>,
-        rows: usize,
+        size: Size,
         job: impl FnOnce(&mut blr::Model) -> blr::Result<T> + Send,
     ) -> PyResult<T> {
-        self.state.with(py, Size::of(rows.max(self.kept), self.features), |state| {
+        self.state.with(py, size, |state| {
             job(state).map_err(|error| refusal(error, self.names.as_deref()))
         })
     }
@@ -60,30 +79,45 @@ impl Model {
     fn change(
         &self,
         py: Python<'_>,
-        rows: usize,
+        size: Size,
         settings: Option<&Settings>,
         job: impl FnOnce(&mut Online) -> blr::Result<()> + Send,
     ) -> PyResult<()> {
-        self.with(py, rows, |model| {
-            match settings.filter(|settings| !model.follows(&settings.spec)) {
-                None => job(model.online_mut()?),
-                Some(settings) => {
-                    let mut changed = model.with_spec(&settings.spec)?;
-                    job(changed.online_mut()?).map(|()| *model = changed)
-                }
-            }
+        self.solved.store(false, Relaxed);
+        self.with(py, size, |model| {
+            let mut changed = match settings.filter(|settings| !model.follows(&settings.spec)) {
+                Some(settings) => model.with_spec(&settings.spec)?,
+                None if size == Size::Long => copy(model),
+                None => return job(model.online_mut()?),
+            };
+            job(changed.online_mut()?)?;
+            checkpoint::pass();
+            *model = changed;
+            Ok(())
         })
     }
+}
+
+fn copy(model: &blr::Model) -> blr::Model {
+    let _room = checkpoint::room(in_window(model.online()));
+    model.clone()
 }
 
 #[pymethods]
 impl Model {
     #[new]
-    fn new(settings: &Settings, features: usize, names: Option<Vec<String>>) -> PyResult<Self> {
+    fn new(
+        py: Python<'_>,
+        settings: &Settings,
+        features: usize,
+        names: Option<Vec<String>>,
+    ) -> PyResult<Self> {
         let spec = &settings.spec;
-        let model =
-            spec.check_incremental().and_then(|()| blr::Model::new(spec, Summary::new(features)));
-        Ok(Self::holding(model.map_err(|error| refusal(error, None))?, Vec::new(), names))
+        let model = threads::run(py, Size::solving(0, features), || {
+            let empty = |()| blr::Model::new(spec, Summary::new(features));
+            spec.check_incremental().and_then(empty).map_err(|error| refusal(error, None))
+        })?;
+        Ok(Self::holding(model, Vec::new(), names))
     }
 
     /// Returns the model of some rows, which a reweighted fit must be given all at once.
@@ -97,7 +131,9 @@ impl Model {
     ) -> PyResult<Self> {
         let (view, numbers) = (features.view()?, outcomes.numbers());
         let noise_columns = settings.noise_columns(view.dimensions().1, names.as_deref())?;
-        let size = settings.spec.reweighted_by().map_or(view.size(), |_| Size::Large);
+        let (rows, columns) = view.dimensions();
+        let size =
+            settings.spec.reweighted_by().map_or(Size::solving(rows, columns), |_| Size::Long);
         let model = threads::run(py, size, || {
             let fit = numbers
                 .beside(&view)
@@ -119,7 +155,7 @@ impl Model {
 
     #[getter]
     fn rows(&self, py: Python<'_>) -> PyResult<u64> {
-        self.with(py, 0, |model| Ok(model.online().rows()))
+        self.with(py, Size::Small, |model| Ok(model.online().rows()))
     }
 
     #[pyo3(signature = (features, outcomes, settings = None))]
@@ -132,7 +168,8 @@ impl Model {
     ) -> PyResult<()> {
         let (view, numbers) = (features.view()?, outcomes.numbers());
         let data = numbers.beside(&view);
-        self.change(py, view.dimensions().0, settings, |online| {
+        let size = Size::solving(view.dimensions().0, self.features);
+        self.change(py, size, settings, |online| {
             online.learn_rows(data.features, data.targets, data.weights)
         })
     }
@@ -141,24 +178,29 @@ impl Model {
     fn learn_one(
         &self,
         x: &Bound<'_, PyAny>,
-        y: f64,
-        sample_weight: f64,
-        precision: f64,
+        y: Number,
+        sample_weight: Number,
+        precision: Number,
         settings: Option<&Settings>,
     ) -> PyResult<()> {
-        let (row, weight) = (arrays::row(x)?, Weight { precision, count: sample_weight });
-        self.change(x.py(), 1, settings, |online| online.learn_weighted(&row, y, weight))
+        let (row, weight) =
+            (arrays::row(x)?, Weight { precision: precision.0, count: sample_weight.0 });
+        self.change(x.py(), self.one_row(), settings, |online| {
+            online.learn_weighted(&row, y.0, weight)
+        })
     }
 
     /// Returns the mean and the standard deviation, or `None` while the rows give no posterior.
     fn predict_one(
         &self,
         x: &Bound<'_, PyAny>,
-        precision: Option<f64>,
+        precision: Option<Number>,
     ) -> PyResult<Option<(f64, f64)>> {
-        let (row, precision) = (arrays::row(x)?, precision.unwrap_or(0.0));
-        let next =
-            self.with(x.py(), 1, |model| model.predict_row(&row, &self.noise_columns, precision))?;
+        let (row, precision) = (arrays::row(x)?, precision.map_or(0.0, |given| given.0));
+        // Only a retuning has checkpoints, and it changes the model once it has ended.
+        let size = if self.features > QUICK_TO_TUNE { Size::Long } else { self.one_row() };
+        let next = self
+            .with(x.py(), size, |model| model.predict_row(&row, &self.noise_columns, precision))?;
         Ok(next.map(|next| (next.mean(), next.sd())))
     }
 
@@ -171,20 +213,23 @@ impl Model {
         }
         // A copy, so that two locks are never held at once.
         let other = other
-            .with(py, 0, |model| model.expect_incremental().map(|()| model.online().clone()))?;
-        self.change(py, 0, settings, |online| online.merge(&other))
+            .with(py, other.whole(), |model| model.expect_incremental().map(|()| copy(model)))?;
+        self.change(py, self.whole(), settings, |online| online.merge(other.online()))
     }
 
     fn posterior(&self, py: Python<'_>) -> PyResult<Posterior> {
-        let fit = self.with(py, 0, |model| model.fitted().cloned())?;
+        let size = if self.solved.load(Relaxed) { self.one_row() } else { self.whole() };
+        let fit = self.with(py, size, |model| model.fitted().cloned())?;
+        self.solved.store(true, Relaxed);
         Ok(Posterior { fit, noise_columns: self.noise_columns.clone(), names: self.names.clone() })
     }
 
     fn __copy__(&self, py: Python<'_>) -> PyResult<Self> {
-        let state = Shared::new(self.with(py, 0, |state| Ok(state.clone()))?);
+        let state = Shared::new(self.with(py, self.whole(), |model| Ok(copy(model)))?);
         Ok(Self {
             names: self.names.clone(),
             noise_columns: self.noise_columns.clone(),
+            solved: false.into(),
             state,
             ..*self
         })
@@ -195,7 +240,10 @@ impl Model {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let saved = self.with(py, 0, |model| Ok(pickle::write(model, &self.noise_columns)))??;
+        let saved = self.with(py, self.whole(), |model| {
+            room_to_save(model.online());
+            Ok(pickle::write(model, &self.noise_columns))
+        })??;
         let restore = py.get_type::<Self>().getattr("restore")?;
         (restore, (saved, self.names())).into_pyobject(py)
     }
@@ -206,7 +254,10 @@ impl Model {
         saved: &str,
         names: Option<Vec<String>>,
     ) -> PyResult<Self> {
-        let (model, noise_columns) = threads::run(class.py(), Size::Large, || pickle::read(saved))?;
+        let (model, noise_columns) = threads::run(class.py(), Size::Long, || {
+            room_to_load(saved.len());
+            pickle::read(saved)
+        })?;
         Ok(Self::holding(model, noise_columns, names))
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use blr::{Fitted, Interval, Level, Predictions, Predictive, Scores, Status, Student};
+use blr::{Fitted, Interval, Level, Predictions, Predictive, Scores, Status, Student, checkpoint};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -52,12 +52,30 @@ impl Posterior {
         })
     }
 
+    /// As [`Posterior::run`], for a job that keeps up to `numbers` numbers for each of some rows.
+    fn at_rows<T: Send>(
+        &self,
+        py: Python<'_>,
+        features: &View<'_>,
+        numbers: usize,
+        job: impl FnOnce(&blr::Posterior) -> blr::Result<T> + Send,
+    ) -> PyResult<T> {
+        self.run(py, features.size(), |posterior| {
+            checkpoint::room(features.dimensions().0 * numbers);
+            job(posterior)
+        })
+    }
+
     fn size(&self, rows: usize) -> Size {
         Size::of(rows, self.fit.posterior().features())
     }
 
+    fn solving(&self) -> Size {
+        Size::solving(0, self.fit.posterior().features())
+    }
+
     fn coefficients(&self, py: Python<'_>) -> PyResult<Vec<blr::Coefficient>> {
-        self.run(py, self.size(0), |posterior| Ok(posterior.coefficients()))
+        self.run(py, self.solving(), |posterior| Ok(posterior.coefficients()))
     }
 }
 
@@ -111,7 +129,7 @@ impl Posterior {
         outcomes: Outcomes<'_>,
     ) -> PyResult<NewVector<'py>> {
         let (features, numbers) = (features.view()?, outcomes.numbers());
-        let trust = self.run(py, features.size(), |_| {
+        let trust = self.at_rows(py, &features, 4, |_| {
             numbers.beside(&features).observe(&self.noise_columns, |rows| self.fit.trust(rows))
         })?;
         Ok(trust.into_pyarray(py))
@@ -134,7 +152,7 @@ impl Posterior {
 
     /// Where the covariance is infinite, so is every entry that the model does not hold at zero.
     fn covariance<'py>(&self, py: Python<'py>) -> PyResult<NewMatrix<'py>> {
-        let covariance = self.run(py, self.size(0), |posterior| {
+        let covariance = self.run(py, self.solving(), |posterior| {
             Ok(posterior.covariance().unwrap_or_else(|| {
                 let scales = posterior.scale_matrix();
                 blr::Matrix::from_fn(scales.rows(), scales.columns(), |row, column| {
@@ -149,7 +167,7 @@ impl Posterior {
     fn predict<'py>(&self, py: Python<'py>, features: Features<'_>) -> PyResult<NewVector<'py>> {
         let features = features.view()?;
         let means =
-            self.run(py, features.size(), |posterior| posterior.predict_means(&features))?;
+            self.at_rows(py, &features, 1, |posterior| posterior.predict_means(&features))?;
         Ok(means.into_pyarray(py))
     }
 
@@ -161,7 +179,7 @@ impl Posterior {
         with_noise: bool,
     ) -> PyResult<Pair<'py>> {
         let (features, precisions) = (features.view()?, precisions.as_ref().map(numbers));
-        let columns = self.run(py, features.size(), |_| {
+        let columns = self.at_rows(py, &features, 6, |_| {
             let predictions = self.predictions(&features, precisions.as_deref())?;
             Ok(if with_noise {
                 predictions.into_means_and_sds()
@@ -182,7 +200,7 @@ impl Posterior {
     ) -> PyResult<Pair<'py>> {
         let (features, precisions) = (features.view()?, precisions.as_ref().map(numbers));
         let pick = |each: Predictive| if with_noise { each.observation() } else { each.curve() };
-        let columns = self.run(py, features.size(), |_| {
+        let columns = self.at_rows(py, &features, 6, |_| {
             let level = Level::new(level)?;
             let predictions = self.predictions(&features, precisions.as_deref())?;
             Ok(ends(level, predictions.iter().map(pick)))
@@ -212,7 +230,10 @@ impl Posterior {
         with_noise: bool,
     ) -> PyResult<NewMatrix<'py>> {
         let (features, precisions) = (features.view()?, precisions.as_ref().map(numbers));
-        let values = self.run(py, self.size(count.max(features.dimensions().0)), |posterior| {
+        let rows = features.dimensions().0;
+        // A drawn value costs a small part of what a row does.
+        let size = self.size(count.max(rows).max(rows.saturating_mul(count) / 16));
+        let values = self.run(py, size, |posterior| {
             let mut rng = ChaCha8Rng::seed_from_u64(seed);
             let draws = posterior.sample(&mut rng, count)?;
             if with_noise {
@@ -235,13 +256,15 @@ impl Posterior {
     ) -> PyResult<Bound<'py, PyDict>> {
         let (features, numbers) = (features.view()?, outcomes.numbers());
         let data @ Data { targets, weights, .. } = numbers.beside(&features);
-        let (columns, scores) = self.run(py, features.size(), |_| {
+        let kept = 10 + size_of::<Option<Predictive>>() / size_of::<f64>();
+        let (columns, scores) = self.at_rows(py, &features, kept, |_| {
             let (mut level, mut scores) = (Level::new(level)?, Scores::new(Level::new(level)?));
             let left_out =
                 data.observe(&self.noise_columns, |rows| self.fit.leave_one_out(rows))?;
             let [mut mean, mut sd, mut lower, mut upper] =
                 [(); 4].map(|()| vec![f64::NAN; targets.len()]);
             for (row, prediction) in left_out.predictions().iter().enumerate() {
+                checkpoint::pass();
                 let Some(prediction) = prediction else { continue };
                 (mean[row], sd[row]) = (prediction.mean(), prediction.sd());
                 Interval { lower: lower[row], upper: upper[row] } =
@@ -265,7 +288,11 @@ impl Posterior {
 
 /// Returns the lower and the upper end of each distribution's interval.
 fn ends(mut level: Level, distributions: impl Iterator<Item = Student>) -> (Vec<f64>, Vec<f64>) {
-    distributions.map(|each| level.interval(&each)).map(|ends| (ends.lower, ends.upper)).unzip()
+    distributions
+        .inspect(|_| checkpoint::pass())
+        .map(|each| level.interval(&each))
+        .map(|ends| (ends.lower, ends.upper))
+        .unzip()
 }
 
 fn pair(py: Python<'_>, (first, second): (Vec<f64>, Vec<f64>)) -> Pair<'_> {

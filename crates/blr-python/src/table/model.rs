@@ -14,6 +14,7 @@ use super::figure::{Choices, Figure};
 use super::options::FitOptions;
 use crate::arrays::{NewMatrix, NewVector, to_numpy};
 use crate::error::table_error;
+use crate::memory::{room_to_load, room_to_save};
 use crate::threads::{self, Shared, Size};
 use crate::wording::keyword;
 
@@ -34,7 +35,7 @@ fn worded(note: &Message) -> String {
 pub(crate) struct TableModel(Shared<Arc<Model>>);
 
 fn run<T: Send>(py: Python<'_>, job: impl FnOnce() -> blr_table::Result<T> + Send) -> PyResult<T> {
-    threads::run(py, Size::Large, || job().map_err(table_error))
+    threads::run(py, Size::Long, || job().map_err(table_error))
 }
 
 impl TableModel {
@@ -42,9 +43,15 @@ impl TableModel {
         Self(Shared::new(Arc::new(model)))
     }
 
+    /// Of a job that reads no rows.
+    fn size(&self, py: Python<'_>) -> PyResult<Size> {
+        let features = self.0.with(py, Size::Small, |model| Ok(model.online().features()))?;
+        Ok(Size::solving(0, features).max(Size::Large))
+    }
+
     /// Returns the model as it is now, which later rows do not change.
     fn snapshot(&self, py: Python<'_>) -> PyResult<Arc<Model>> {
-        self.0.with(py, Size::Large, |model| {
+        self.0.with(py, self.size(py)?, |model| {
             // Worked out under the lock, so that a fork never finds another thread halfway through it.
             _ = model.posterior();
             Ok(model.clone())
@@ -60,12 +67,23 @@ impl TableModel {
         run(py, || job(&model))
     }
 
+    /// As [`TableModel::read`], for a job that reads no rows.
+    fn describe<T: Send>(
+        &self,
+        py: Python<'_>,
+        job: impl FnOnce(&Model) -> blr_table::Result<T> + Send,
+    ) -> PyResult<T> {
+        let model = self.snapshot(py)?;
+        threads::run(py, self.size(py)?, || job(&model).map_err(table_error))
+    }
+
     fn change<T: Send>(
         &self,
         py: Python<'_>,
         job: impl FnOnce(&mut Model) -> blr_table::Result<T> + Send,
     ) -> PyResult<T> {
-        self.0.with(py, Size::Large, |model| job(Arc::make_mut(model)).map_err(table_error))
+        // A table model works on a copy of itself, so a job that stops changes nothing.
+        self.0.with(py, Size::Long, |model| job(Arc::make_mut(model)).map_err(table_error))
     }
 }
 
@@ -86,20 +104,27 @@ impl TableModel {
 
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        run(py, || Model::load(path)).map(Self::holding)
+        run(py, || {
+            room_to_load(path.metadata().map_or(0, |file| file.len() as usize));
+            Model::load(path)
+        })
+        .map(Self::holding)
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        self.read(py, |model| model.save(path))
+        self.describe(py, |model| {
+            room_to_save(model.online());
+            model.save(path)
+        })
     }
 
     /// Says how many rows were skipped so far, if any were.
     fn skipped(&self, py: Python<'_>) -> PyResult<Option<String>> {
-        self.read(py, |model| Ok(model.tally().note().as_ref().map(worded)))
+        self.describe(py, |model| Ok(model.tally().note().as_ref().map(worded)))
     }
 
     fn overview(&self, py: Python<'_>, level: f64) -> PyResult<Texts> {
-        self.read(py, |model| model.overview(level)).map(texts)
+        self.describe(py, |model| model.overview(level)).map(texts)
     }
 
     /// Returns a note if rows were skipped.
@@ -183,13 +208,20 @@ impl TableModel {
     /// A pickle holds the model file.
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let mut json = Vec::new();
-        self.read(py, |model| model.write_json(&mut json).map_err(blr_table::Error::Output))?;
+        self.describe(py, |model| {
+            room_to_save(model.online());
+            model.write_json(&mut json).map_err(blr_table::Error::Output)
+        })?;
         (py.get_type::<Self>().getattr("restore")?, (json,)).into_pyobject(py)
     }
 
     #[classmethod]
     fn restore(class: &Bound<'_, PyType>, json: &[u8]) -> PyResult<Self> {
-        run(class.py(), || Model::from_json("the pickle", json)).map(Self::holding)
+        run(class.py(), || {
+            room_to_load(json.len());
+            Model::from_json("the pickle", json)
+        })
+        .map(Self::holding)
     }
 }
 

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use arrow_array::RecordBatchReader;
 use arrow_array::ffi_stream::RecordBatchStreamReader;
 use blr_table::read::{self, Access};
+use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
@@ -65,10 +66,14 @@ impl Table {
     /// Takes the batches of a stream from `__arrow_c_stream__`, without copying them.
     #[staticmethod]
     fn from_stream(stream: &Bound<'_, PyCapsule>, options: ReadOptions) -> PyResult<Self> {
-        let (options, reader) = (options.parse()?, take_stream(stream)?);
-        threads::run(stream.py(), Size::Large, || {
-            let schema = reader.schema();
-            let batches = reader.collect::<Result<_, _>>().map_err(unreadable)?;
+        let (options, mut reader) = (options.parse()?, take_stream(stream)?);
+        let (py, schema, mut batches) = (stream.py(), reader.schema(), Vec::new());
+        // On the calling thread, to which the stream may belong.
+        while let Some(batch) = py.detach(|| reader.next()) {
+            batches.push(batch.map_err(unreadable)?);
+            py.check_signals()?;
+        }
+        threads::run(py, Size::Large, || {
             let table = read::Table::from_arrow("the frame", schema, batches, &options);
             table.map(Self).map_err(table_error)
         })
@@ -77,7 +82,7 @@ impl Table {
     #[staticmethod]
     fn open(py: Python<'_>, paths: Vec<PathBuf>, options: ReadOptions) -> PyResult<Self> {
         let options = options.parse()?;
-        threads::run(py, Size::Large, || {
+        threads::run_detached(py, move || {
             read::Table::open(&paths, &options).map(Self).map_err(table_error)
         })
     }
@@ -92,5 +97,10 @@ fn take_stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<RecordBatchStreamRead
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> PyErr {
-    value_error(format!("the data cannot be read as a table of named columns: {cause}"))
+    // Arrow's C interface passes on only the text of what a stream that is written in Python raised.
+    match cause.to_string() {
+        text if text.contains("KeyboardInterrupt") => PyKeyboardInterrupt::new_err(()),
+        text if text.contains("MemoryError") => PyMemoryError::new_err(text),
+        text => value_error(format!("the data cannot be read as a table of named columns: {text}")),
+    }
 }

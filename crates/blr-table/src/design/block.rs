@@ -110,6 +110,7 @@ impl Block {
             all.files.extend(next.files.into_iter().map(|(first, place)| (before + first, place)));
             all.lines.extend(next.lines);
             for (lane, more) in all.lanes.iter_mut().zip(next.lanes) {
+                blr::checkpoint::pass();
                 lane.reserve_exact(rows - before);
                 lane.extend(more);
             }
@@ -129,6 +130,7 @@ impl Block {
             .iter()
             .enumerate()
             .for_each(|(row, &code)| groups[code as usize].push(row));
+        let _room = blr::checkpoint::room(self.rows() * self.lanes.len());
         let order = groups.concat();
         let sorted =
             |lane: &Vec<f64>| order.iter().filter_map(|&row| lane.get(row).copied()).collect();

@@ -77,6 +77,7 @@ impl Design {
         table.read(
             &reader.requests,
             |batch| {
+                blr::checkpoint::pass();
                 let sifted = reader.sift(batch).whole()?;
                 let rows = Tally::of(&sifted);
                 Ok((rows, (sifted.block.rows() > 0).then(|| map(sifted.block)).transpose()?))

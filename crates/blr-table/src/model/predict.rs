@@ -43,6 +43,9 @@ impl Model {
             |sifted| self.figures(&sifted, level.clone()),
             |rows: Vec<[f64; 7]>| {
                 for (index, column) in forecasts.iter_mut().enumerate() {
+                    let held = column.len() + rows.len();
+                    let _room =
+                        blr::checkpoint::room(if held > column.capacity() { 2 * held } else { 0 });
                     column.extend(rows.iter().map(|row| row[index]));
                 }
                 Ok(())
@@ -89,6 +92,7 @@ impl Model {
         table.read(
             &reader.requests,
             |batch| {
+                blr::checkpoint::pass();
                 let mut sifted = reader.sift(batch);
                 sifted.block.recode(self.design.variables())?;
                 let sifted = sifted.whole()?;

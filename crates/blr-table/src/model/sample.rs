@@ -203,8 +203,10 @@ fn expect_size(rows: usize, columns: usize) -> Result<()> {
 /// Returns the rows of `parts`, one after another.
 fn stacked(parts: &[Matrix], columns: usize) -> Result<Matrix> {
     let rows = parts.iter().map(Matrix::rows).sum();
+    let _room = blr::checkpoint::room(rows * columns);
     let mut values = Vec::with_capacity(rows * columns);
     for column in 0..columns {
+        blr::checkpoint::pass();
         parts.iter().for_each(|part| values.extend(part.column(column)));
     }
     Ok(Matrix::from_columns(values, rows, columns)?)
