@@ -110,6 +110,7 @@ impl Format {
             date_order: self.date_order,
             access,
             progress,
+            listener: Some(output::note),
             ..Options::default()
         };
         Ok(Table::open(paths, &options)?)

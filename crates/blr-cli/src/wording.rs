@@ -6,6 +6,8 @@ pub(crate) fn flag(remedy: &Remedy) -> String {
     match remedy {
         Remedy::Delimiter => "--delimiter".into(),
         Remedy::SkipRows => "--skip-rows".into(),
+        Remedy::Header(true) => "--header".into(),
+        Remedy::Header(false) => "--no-header".into(),
         Remedy::Encoding(name) => format!("--encoding {name}"),
         Remedy::Decimal(mark) => format!("--decimal {mark}"),
         Remedy::AnyDateOrder => "--date-order".into(),

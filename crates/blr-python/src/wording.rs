@@ -7,6 +7,8 @@ pub(crate) fn keyword(remedy: &Remedy) -> String {
     match remedy {
         Remedy::Delimiter => "delimiter=".into(),
         Remedy::SkipRows => "skip_rows=".into(),
+        Remedy::Header(true) => "header=True".into(),
+        Remedy::Header(false) => "header=False".into(),
         Remedy::Encoding(name) => format!("encoding={name:?}"),
         Remedy::Decimal(mark) => format!("decimal={mark:?}"),
         Remedy::AnyDateOrder => "date_order=".into(),

@@ -11,6 +11,8 @@ pub enum Remedy {
     Delimiter,
     /// Pass over lines at the top of a table.
     SkipRows,
+    /// Say that the first row names the columns, or that it does not.
+    Header(bool),
     /// Read text in this encoding.
     Encoding(&'static str),
     /// Read numbers with this decimal mark.
@@ -73,6 +75,8 @@ pub fn plain(remedy: &Remedy) -> String {
     match remedy {
         Remedy::Delimiter => "a delimiter".into(),
         Remedy::SkipRows => "a number of rows to skip".into(),
+        Remedy::Header(true) => "a header".into(),
+        Remedy::Header(false) => "no header".into(),
         Remedy::Encoding(name) => format!("the encoding {name}"),
         Remedy::Decimal(mark) => format!("the decimal mark {mark:?}"),
         Remedy::AnyDateOrder => "a date order".into(),

@@ -29,6 +29,7 @@ pub(super) struct Builder<'a> {
     source: &'a dyn Source,
     profile: &'a Profile,
     style: Style,
+    is_literal: bool,
     pub(super) missing: &'a Missing,
 }
 
@@ -54,6 +55,7 @@ impl<'a> Builder<'a> {
             source,
             profile,
             style,
+            is_literal: false,
             missing: &schema.missing,
         }
     }
@@ -71,6 +73,24 @@ impl<'a> Builder<'a> {
                 self.push_code(code);
             }
             Reading::Text | Reading::Stored => self.texts.push(cell),
+        }
+        Ok(())
+    }
+
+    /// Adds a cell that its format declares to be a number, and so writes with a decimal point.
+    pub(super) fn push_literal(&mut self, cell: &str) -> Result<(), Problem> {
+        self.is_literal = true;
+        let outcome = self.push(cell);
+        self.is_literal = false;
+        outcome
+    }
+
+    /// Fills the empty builder with `rows` copies of a trimmed cell.
+    pub(super) fn repeat(&mut self, cell: &str, rows: usize) -> Result<(), Problem> {
+        match self.wanted.reading {
+            Reading::Number => self.numbers = vec![self.value(cell)?; rows],
+            Reading::Text => (0..rows).for_each(|_| self.texts.push(cell)),
+            _ => self.categories.codes = vec![self.code(cell)?; rows],
         }
         Ok(())
     }
@@ -192,6 +212,11 @@ impl<'a> Builder<'a> {
 
     fn number(&mut self, cell: &str, meaning: Meaning<Decimal>) -> Result<f64, Problem> {
         if let Meaning::Plain(value) = meaning {
+            return Ok(value);
+        }
+        if self.is_literal
+            && let Some(value) = meaning.under(Decimal::Point)
+        {
             return Ok(value);
         }
         let decimal = *self.profile.decimal.get_or_init(|| self.settle(number::parse));

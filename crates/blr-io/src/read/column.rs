@@ -85,6 +85,13 @@ impl Header {
         });
     }
 
+    /// Lets the columns be called `V1`, `V2` and so on as well, unless those names are taken.
+    pub(super) fn add_positions(&mut self) {
+        for index in 0..self.columns.len() {
+            self.by_folded_name.entry(format!("v{}", index + 1)).or_insert_with(|| vec![index]);
+        }
+    }
+
     /// Returns the position of the column with exactly this name, or else with it in another case.
     pub(super) fn find(&self, name: &str) -> Result<usize, Problem> {
         let name_of = |index: &usize| self.columns[*index].name.clone();

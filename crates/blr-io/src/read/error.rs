@@ -79,6 +79,8 @@ pub enum Problem {
     Damaged { format: &'static str, reason: String },
     UnsupportedFormat(&'static str),
     Empty,
+    NoTables,
+    UnsureHeader,
     AlreadyRead,
     UnknownSheet { name: String, sheets: Vec<String> },
     UnknownColumn { name: String, columns: Vec<String> },
@@ -115,6 +117,14 @@ impl Problem {
                 message!("is {format}, which cannot be read; save it as CSV")
             }
             Self::Empty => "is empty: it has no header and no rows".into(),
+            Self::NoTables => {
+                "is a folder with no table in it, such as a .csv, .parquet or .jsonl file".into()
+            }
+            Self::UnsureHeader => message!(
+                "the numbers in this row could be names or data; pass {} or {}",
+                Remedy::Header(true),
+                Remedy::Header(false)
+            ),
             Self::AlreadyRead => "can be read only once; save it to a file first".into(),
             Self::UnknownSheet { name, sheets } => {
                 message!("has no sheet {}; its sheets are {}", quoted(name), all(sheets))

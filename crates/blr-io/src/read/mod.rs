@@ -1,4 +1,4 @@
-//! Reading tables: delimited text, gzip, Parquet, xlsx and Arrow, as batches of columns.
+//! Reading tables: delimited text, JSON Lines, gzip, Parquet, xlsx and Arrow, as batches of columns.
 //!
 //! [`Table::open`] looks at the first rows to learn the dialect and the [`Column`]s. [`Table::read`]
 //! then converts the columns that are asked for, on all cores and in constant memory.
@@ -31,11 +31,14 @@ mod column;
 mod decoder;
 mod delimited;
 mod error;
+mod folder;
 mod input;
+mod note;
 mod open;
 mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod partition;
 mod pipeline;
 mod profile;
 mod source;
@@ -47,6 +50,6 @@ pub use batch::{Batch, Categories, Reading, Request, Texts, Values};
 pub use column::{Column, Kind};
 pub use error::{MAX_LEVELS, MAX_ROW_BYTES, Place, Position, Problem, ReadError};
 pub use options::{
-    Access, Conventions, DateOrder, Decimal, Delimiter, Encoding, Options, Progress,
+    Access, Conventions, DateOrder, Decimal, Delimiter, Encoding, Listener, Options, Progress,
 };
 pub use table::{Event, Table};

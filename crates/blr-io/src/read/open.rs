@@ -1,6 +1,6 @@
 //! Recognising a format by its first bytes.
 
-use std::{fs, io, path::Path, sync::Arc};
+use std::{fs, io, path::Path};
 
 use super::{
     delimited::{Delimited, Supply},
@@ -33,7 +33,7 @@ impl Format {
     }
 }
 
-pub(super) fn path(path: &Path, options: &Options) -> Result<Arc<dyn Source>, ReadError> {
+pub(super) fn path(path: &Path, options: &Options) -> Result<Box<dyn Source>, ReadError> {
     if path == Path::new("-") {
         return stream("standard input", Box::new(io::stdin()), options);
     }
@@ -49,11 +49,11 @@ pub(super) fn stream(
     name: &str,
     raw: Stream,
     options: &Options,
-) -> Result<Arc<dyn Source>, ReadError> {
+) -> Result<Box<dyn Source>, ReadError> {
     let origin = Origin { name: name.into(), position: Position::Line };
     let (start, raw) = input::peek(raw).map_err(|error| origin.io_error(error))?;
     if Format::of(&start) == Format::Text && options.access != Access::Repeated {
-        return Ok(Arc::new(Delimited::open(origin, Supply::Pipe(raw), options)?));
+        return Ok(Box::new(Delimited::open(origin, Supply::Pipe(raw), options)?));
     }
     let bytes = Stored::write(|file| {
         io::copy(&mut io::BufReader::with_capacity(256 << 10, raw), file).map(drop)
@@ -62,15 +62,15 @@ pub(super) fn stream(
     stored(origin, bytes, options)
 }
 
-fn stored(origin: Origin, bytes: Stored, options: &Options) -> Result<Arc<dyn Source>, ReadError> {
+fn stored(origin: Origin, bytes: Stored, options: &Options) -> Result<Box<dyn Source>, ReadError> {
     let start = bytes.open().and_then(|reader| input::peek(Box::new(reader)));
     let unsupported = |format| Err(origin.error(Problem::UnsupportedFormat(format)));
     match Format::of(&start.map_err(|error| origin.io_error(error))?.0) {
-        Format::Text => Ok(Arc::new(Delimited::open(origin, Supply::Stored(bytes), options)?)),
+        Format::Text => Ok(Box::new(Delimited::open(origin, Supply::Stored(bytes), options)?)),
         #[cfg(feature = "parquet")]
-        Format::Parquet => Ok(Arc::new(super::parquet::Parquet::open(origin, bytes, options)?)),
+        Format::Parquet => Ok(Box::new(super::parquet::Parquet::open(origin, bytes, options)?)),
         #[cfg(feature = "xlsx")]
-        Format::Xlsx => Ok(Arc::new(super::xlsx::open(origin, &bytes, options)?)),
+        Format::Xlsx => Ok(Box::new(super::xlsx::open(origin, &bytes, options)?)),
         #[cfg(not(feature = "parquet"))]
         Format::Parquet => unsupported("Parquet, and this build has no Parquet reader"),
         #[cfg(not(feature = "xlsx"))]

@@ -2,6 +2,8 @@
 
 use std::{fmt, str::FromStr, sync::Arc};
 
+use blr_text::Message;
+
 /// How to open a table. The defaults find everything from the content.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -27,6 +29,8 @@ pub struct Options {
     pub access: Access,
     /// Told how far each read has come.
     pub progress: Option<Progress>,
+    /// Told each of the [notes](super::Table::notes) once, after the opening or the read that found it.
+    pub listener: Option<Listener>,
 }
 
 /// How a table's cells were read: what [`Table::conventions`](super::Table::conventions) returns,
@@ -85,6 +89,9 @@ impl fmt::Debug for Progress {
         out.write_str("Progress")
     }
 }
+
+/// A function that shows a note.
+pub type Listener = fn(Message);
 
 /// What separates cells. Parses from one character or a name such as `tab` or `space`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

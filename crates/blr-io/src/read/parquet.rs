@@ -188,6 +188,10 @@ impl Source for Parquet {
         &self.schema
     }
 
+    fn schema_mut(&mut self) -> &mut Schema {
+        &mut self.schema
+    }
+
     fn parts<'a>(&'a self, wanted: &'a [Wanted]) -> Result<Parts<'a>, ReadError> {
         /// Each decoder walks the whole schema when it is built, so a wide file shares a few.
         const MOST_DECODERS: usize = 32;

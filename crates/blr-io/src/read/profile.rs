@@ -106,8 +106,7 @@ impl Tally {
         if missing.has(cell) {
         } else if let Some(meaning) = number::parse(cell) {
             self.numbers += 1;
-            let (Meaning::Plain(value) | Meaning::Only(_, value) | Meaning::Either(_, value, _)) =
-                meaning;
+            let value = meaning.any();
             if self.distinct_numbers.len() < ENOUGH {
                 self.distinct_numbers.insert(value.to_bits());
             }

@@ -1,12 +1,17 @@
 //! What every format offers: columns, and rows in parts that can be converted on any thread.
 
-use std::sync::OnceLock;
+use std::{
+    collections::BTreeMap,
+    ops::RangeInclusive,
+    sync::{Mutex, OnceLock, PoisonError},
+};
 
 use super::{
     batch::{Batch, Reading},
     cell::Missing,
     column::{Header, Kind},
     error::{Origin, ReadError},
+    note::Note,
     profile::{Profile, SAMPLE_ROWS, Tally},
 };
 
@@ -19,6 +24,10 @@ pub(super) struct Schema {
     pub(super) missing: Missing,
     /// The total that [`Part::done`] counts towards.
     pub(super) size: Option<u64>,
+    /// The value of each of the last columns, which are partition keys and are not stored.
+    pub(super) constants: Vec<String>,
+    /// The first lines that each note is about.
+    notes: Mutex<BTreeMap<Note, RangeInclusive<u64>>>,
     /// The profiles of the columns that start empty, by column, once one of them is asked for.
     late_profiles: OnceLock<Vec<(usize, Profile)>>,
 }
@@ -33,7 +42,24 @@ impl Schema {
     ) -> Self {
         let header =
             Header::new(names.zip(&profiles).map(|(name, profile)| (name.as_str(), profile.kind)));
-        Self { origin, header, profiles, missing, size, late_profiles: OnceLock::new() }
+        let (constants, notes, late_profiles) = Default::default();
+        Self { origin, header, profiles, missing, size, constants, notes, late_profiles }
+    }
+
+    pub(super) fn stored_columns(&self) -> usize {
+        self.profiles.len() - self.constants.len()
+    }
+
+    /// Records a note. Parts are converted in any order, and the earliest lines win.
+    pub(super) fn note(&self, note: Note, lines: RangeInclusive<u64>) {
+        let mut notes = self.notes.lock().unwrap_or_else(PoisonError::into_inner);
+        if notes.get(&note).is_none_or(|known| lines.start() < known.start()) {
+            notes.insert(note, lines);
+        }
+    }
+
+    pub(super) fn notes(&self) -> BTreeMap<Note, RangeInclusive<u64>> {
+        self.notes.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Returns every profile that has been made.
@@ -54,7 +80,7 @@ pub(super) fn profile(source: &dyn Source, column: usize) -> &Profile {
         let is_late = |&index: &usize| {
             schema.profiles[index].kind == Kind::Missing && !schema.header.columns[index].incidental
         };
-        let columns: Vec<usize> = (0..schema.profiles.len()).filter(is_late).collect();
+        let columns: Vec<usize> = (0..schema.stored_columns()).filter(is_late).collect();
         let mut tallies = vec![(Tally::default(), 0); columns.len()];
         source.search(&columns, &mut |index, cell| {
             let (tally, rows) = &mut tallies[index];
@@ -97,6 +123,8 @@ pub(super) type Parts<'a> = Box<dyn Iterator<Item = Result<Part<'a>, ReadError>>
 
 pub(super) trait Source: Send + Sync {
     fn schema(&self) -> &Schema;
+
+    fn schema_mut(&mut self) -> &mut Schema;
 
     fn parts<'a>(&'a self, wanted: &'a [Wanted]) -> Result<Parts<'a>, ReadError>;
 

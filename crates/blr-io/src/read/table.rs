@@ -1,24 +1,30 @@
 //! One or several sources, read as one table.
 
 use std::{
+    collections::BTreeMap,
     fmt,
     io::Read,
     ops::ControlFlow,
     path::Path,
     sync::{
-        Arc, OnceLock,
+        Arc, Mutex, OnceLock, PoisonError,
         mpsc::{self, RecvTimeoutError},
     },
     thread,
     time::Duration,
 };
 
+use blr_text::{Message, counted, message};
+
 use super::{
     batch::{Batch, Request},
     column::{Column, Kind},
     error::{Place, Problem, ReadError},
+    folder,
+    note::Note,
     open,
     options::{Conventions, Options},
+    partition::Plan,
     pipeline,
     profile::{Style, unanimous},
     source::{self, Part, Parts, Source, Wanted},
@@ -32,11 +38,15 @@ const IDLE_INTERVAL: Duration = Duration::from_millis(100);
 /// Sources may differ in format, dialect, column order and letter case. Clones share their sources.
 #[derive(Clone)]
 pub struct Table {
-    sources: Vec<Arc<dyn Source>>,
+    sources: Arc<[Box<dyn Source>]>,
     columns: Vec<Column>,
     /// The columns that start empty, once they have been judged by their later cells.
     revised: Arc<[OnceLock<Column>]>,
     options: Options,
+    /// The notes on folders.
+    passed_over: Vec<Message>,
+    /// The notes on sources that the listener has had.
+    told: Arc<Mutex<Vec<Note>>>,
 }
 
 /// What [`Table::follow`] reports.
@@ -51,12 +61,24 @@ pub enum Event {
 impl Table {
     /// Opens files, where `-` is standard input. Each one's format is recognised by its content.
     ///
+    /// A folder stands for its tables in name order, and Hive's `key=value` folders in it give columns.
+    ///
     /// # Errors
     ///
     /// If there is no path, or a source cannot be read, is empty or is damaged.
     pub fn open(paths: &[impl AsRef<Path>], options: &Options) -> Result<Self, ReadError> {
-        let sources = paths.iter().map(|path| open::path(path.as_ref(), options));
-        Self::of(sources.collect::<Result<_, _>>()?, options)
+        let (mut sources, mut passed_over) = (Vec::new(), Vec::new());
+        for path in paths.iter().map(AsRef::as_ref) {
+            if path != "-" && path.is_dir() {
+                sources.extend(folder::open(path, options, &mut passed_over)?);
+            } else {
+                sources.push(open::path(path, options)?);
+            }
+        }
+        if let Some(listener) = options.listener {
+            passed_over.iter().cloned().for_each(listener);
+        }
+        Ok(Self { passed_over, ..Self::of(sources, options)? })
     }
 
     /// Opens any stream of bytes as [`Table::open`] does a pipe. Errors call it `name`.
@@ -88,12 +110,12 @@ impl Table {
         options: &Options,
     ) -> Result<Self, ReadError> {
         Self::of(
-            vec![Arc::new(super::arrow::Frame::new(name, &schema, batches, options)?)],
+            vec![Box::new(super::arrow::Frame::new(name, &schema, batches, options)?)],
             options,
         )
     }
 
-    fn of(sources: Vec<Arc<dyn Source>>, options: &Options) -> Result<Self, ReadError> {
+    fn of(sources: Vec<Box<dyn Source>>, options: &Options) -> Result<Self, ReadError> {
         let Some((first, others)) = sources.split_first() else {
             let place =
                 Place { source: "the list of files".to_owned(), position: None, column: None };
@@ -109,7 +131,43 @@ impl Table {
             }
         }
         let revised = columns.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { sources, columns, revised, options: options.clone() })
+        let (sources, options, (passed_over, told)) =
+            (sources.into(), options.clone(), Default::default());
+        let table = Self { sources, columns, revised, options, passed_over, told };
+        table.tell();
+        Ok(table)
+    }
+
+    /// Returns notes on what has been passed over so far, such as titles, units and other files in
+    /// a folder. Comments among the rows and text below them are known only after a read.
+    pub fn notes(&self) -> Vec<Message> {
+        self.passed_over.iter().cloned().chain(self.source_notes().map(|(_, note)| note)).collect()
+    }
+
+    /// Words each note for the first source that has it.
+    fn source_notes(&self) -> impl Iterator<Item = (Note, Message)> {
+        let mut notes = BTreeMap::new();
+        for schema in self.sources.iter().map(|source| source.schema()) {
+            for (note, lines) in schema.notes() {
+                notes.entry(note).or_insert_with(|| (note.message(&schema.origin, &lines), 0)).1 +=
+                    1;
+            }
+        }
+        notes.into_iter().map(|(note, (first, sources))| match sources - 1 {
+            0 => (note, first),
+            others => (note, message!("{} (likewise in {})", first, counted(others, "other file"))),
+        })
+    }
+
+    fn tell(&self) {
+        let Some(listener) = self.options.listener else { return };
+        let mut told = self.told.lock().unwrap_or_else(PoisonError::into_inner);
+        for (note, message) in self.source_notes() {
+            if !told.contains(&note) {
+                told.push(note);
+                listener(message);
+            }
+        }
     }
 
     /// Returns the name of the first source.
@@ -185,7 +243,7 @@ impl Table {
         map: impl Fn(Batch) -> Result<T, E> + Sync,
         consume: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
-        pipeline::run(self.parts(&self.resolve(requests)?), map, consume)
+        pipeline::run(self.parts(&self.resolve(requests)?), map, consume).inspect(|()| self.tell())
     }
 
     /// Reads the requested columns as the rows arrive, until the input ends or `consume` breaks.
@@ -226,17 +284,19 @@ impl Table {
                 return Ok(());
             }
         }
-        Ok(reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)
+        reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        self.tell();
+        Ok(())
     }
 
     /// Finds the requested columns in every source.
-    fn resolve(&self, requests: &[Request]) -> Result<Vec<Vec<Wanted>>, ReadError> {
-        let in_source = |source: &Arc<dyn Source>| {
+    fn resolve(&self, requests: &[Request]) -> Result<Vec<Plan>, ReadError> {
+        let in_source = |source: &dyn Source| {
             let wanted = |request: &Request| {
-                let (schema, column) = (source.schema(), find(&**source, &request.column)?);
+                let (schema, column) = (source.schema(), find(source, &request.column)?);
                 let name = &schema.header.columns[column].name;
                 let (profile, Request { reading, dates, .. }) =
-                    (source::profile(&**source, column), request);
+                    (source::profile(source, column), request);
                 // A length of time may have been learned as a time of day.
                 let problem =
                     match (dates.filter(|_| profile.style != Style::Durations), profile.kind) {
@@ -246,28 +306,31 @@ impl Table {
                     };
                 Err(ReadError::new(schema.origin.place(None, Some(name)), problem))
             };
-            requests.iter().map(wanted).collect()
+            Ok(Plan::new(source, requests.iter().map(wanted).collect::<Result<_, _>>()?))
         };
-        self.sources.iter().map(in_source).collect()
+        self.sources.iter().map(|source| in_source(&**source)).collect()
     }
 
     /// Returns the parts of every source in turn, and reports progress as they are fetched.
-    fn parts<'a>(
-        &'a self,
-        wanted: &'a [Vec<Wanted>],
-    ) -> impl Iterator<Item = Result<Part<'a>, ReadError>> {
+    fn parts<'a>(&'a self, plans: &'a [Plan]) -> impl Iterator<Item = Result<Part<'a>, ReadError>> {
         let total: Option<u64> = self.sources.iter().map(|source| source.schema().size).sum();
         let mut finished = 0;
-        self.sources.iter().zip(wanted).flat_map(move |(source, wanted)| {
+        self.sources.iter().zip(plans).flat_map(move |(source, plan)| {
             let before = finished;
             finished += source.schema().size.unwrap_or(0);
             let parts = source
-                .parts(wanted)
+                .parts(&plan.stored)
                 .unwrap_or_else(|error| -> Parts<'a> { Box::new(std::iter::once(Err(error))) });
-            parts.inspect(move |part| {
-                if let (Ok(part), Some(report)) = (part, &self.options.progress) {
-                    (report.0)(before + part.done, total);
+            parts.map(move |part| {
+                let Part { convert, bytes, done } = part?;
+                if let Some(report) = &self.options.progress {
+                    (report.0)(before + done, total);
                 }
+                Ok(Part {
+                    convert: Box::new(move || plan.complete(&**source, convert())),
+                    bytes,
+                    done,
+                })
             })
         })
     }

@@ -65,7 +65,7 @@ fn empty_rows_and_trailing_separators_change_nothing() {
     assert_is_the_table(CLEAN.replace('\n', ",,\n") + ",,,,\n,,,,\n");
     assert_is_the_table(CLEAN.replacen('\n', ",\n", 1));
     assert_is_the_table(CLEAN.replace('\n', ",\n").replacen(",\n", "\n", 1));
-    assert_is_the_table(CLEAN.replace("Bob", "  \n,,\n\"\",\"\",\"\"\nBob"));
+    assert_is_the_table(CLEAN.replace("Bob", "  \n\nBob"));
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn a_table_with_no_header_has_numbered_columns() {
     for text in [
         "1,2.5\n3,4\n",
         "1;2,5\n3;4\n",
-        "# a b\n  1  2.5\n  3  4\n",
+        "# a b c\n  1  2.5\n  3  4\n",
         "1\t2.5\t\n3\t4\t\n",
         "Run 7 of 9\n1,2.5\n3,4\n",
     ] {

@@ -14,7 +14,7 @@ fn each_fault_names_its_place_and_cause() {
         (b"x,y\n1,2\n3,4,5\n", &["line 3", "3 cells where the table has 2"]),
         (b"x,y\n7,2,3\n4,5,6\n", &["line 2", "3 cells where the table has 2"]),
         (b"x,y\n1,2\nAnn,Lee,5\n3,4\n", &["line 3", "3 cells"]),
-        (b"n,y\na,1\nb,2\nsource, and, so on\n", &["line 4", "3 cells"]),
+        (b"n,y\na,1\nsource, and, so on\nb,2\n", &["line 3", "3 cells"]),
         (b"n,x,y\na,1,2\n\nn,x,y\nb,3,4\n", &["line 4", "not a number"]),
         (b"x,n\n1,a\n2,Zo\xeb\n", &["line 3, column \"n\"", "Encoding("]),
         (b"x,\xb0C\n1,2\n", &["line 1", "Encoding("]),

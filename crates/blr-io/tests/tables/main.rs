@@ -6,7 +6,10 @@ mod cells;
 mod conventions;
 mod dialects;
 mod faults;
+mod finding;
 mod flow;
+mod folders;
+mod json;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod random;
@@ -113,6 +116,10 @@ fn read_all(bytes: impl AsRef<[u8]>) -> Outcome {
 
 fn numbers(values: &[f64]) -> Vec<Cell> {
     values.iter().map(|&value| if value.is_nan() { Missing } else { Number(value) }).collect()
+}
+
+fn notes(table: &Table) -> String {
+    table.notes().iter().map(|note| format!("{note}\n")).collect()
 }
 
 fn names(table: &Table) -> Vec<String> {

@@ -109,3 +109,49 @@ fn a_damaged_workbook_is_an_error() {
         );
     }
 }
+
+#[test]
+fn dates_before_1900_and_times_past_midnight_keep_their_values() {
+    let years = (1850..=1950).step_by(10).map(|year| format!("{year}-01-01\n"));
+    let expected = read_all(format!("t\n{}", years.collect::<String>())).column();
+    assert_eq!(read_all(include_bytes!("cases/before-1900.xlsx")).column(), expected);
+
+    let rows = read_all(include_bytes!("cases/past-midnight.xlsx")).rows();
+    assert_eq!(rows.len(), 4);
+    for (row, hour) in rows.iter().zip([22.0, 23.0, 24.0, 25.0]) {
+        std::assert_matches!(row[1], Number(days) if (24.0 * days - hour).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn an_error_cell_is_missing() {
+    let table = open(include_bytes!("cases/error-cells.xlsx"));
+    let levels = read(&table, &[Request::new("g", Reading::InferredCategory)]).column();
+    assert_eq!(
+        levels,
+        [word("a"), word("b"), Missing, word("a"), word("b"), Missing, Missing, word("a")]
+    );
+}
+
+#[test]
+fn a_merged_value_fills_its_range_and_a_merged_title_stays_one() {
+    let groups = read_all(include_bytes!("cases/merged-cells.xlsx")).column();
+    assert_eq!(groups, ["a", "b", "c"].map(|group| vec![word(group); 4]).concat());
+
+    let (mut workbook, plain) = (Workbook::new(), Format::new());
+    let sheet = workbook.add_worksheet();
+    sheet
+        .merge_range(0, 0, 0, 2, "Results", &plain)
+        .unwrap()
+        .write_row(1, 0, ["x", "a", "b"])
+        .unwrap();
+    sheet.write(2, 0, 1).unwrap().merge_range(2, 1, 2, 2, "both", &plain).unwrap();
+    sheet.write(4, 0, 2).unwrap().write_row(4, 1, ["one", "other"]).unwrap();
+    sheet.merge_range(6, 0, 7, 2, "Made by us", &plain).unwrap();
+    let expected = [
+        [Number(1.0), word("both"), word("both")],
+        [Missing, Missing, Missing],
+        [Number(2.0), word("one"), word("other")],
+    ];
+    assert_eq!(read_all(workbook.save_to_buffer().unwrap()).rows(), expected);
+}

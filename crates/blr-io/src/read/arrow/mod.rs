@@ -79,6 +79,10 @@ impl Source for Frame {
         &self.schema
     }
 
+    fn schema_mut(&mut self) -> &mut Schema {
+        &mut self.schema
+    }
+
     fn parts<'a>(&'a self, wanted: &'a [Wanted]) -> Result<Parts<'a>, ReadError> {
         convert::check_types(&self.schema, &self.fields, wanted)?;
         let mut end = 0;

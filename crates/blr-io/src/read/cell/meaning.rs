@@ -33,6 +33,12 @@ impl<C: Copy + PartialEq> Meaning<C> {
         }
     }
 
+    /// Returns the value under whichever convention comes first.
+    pub(in crate::read) fn any(self) -> f64 {
+        let (Self::Plain(value) | Self::Only(_, value) | Self::Either(_, value, _)) = self;
+        value
+    }
+
     pub(in crate::read) fn settles(self) -> Option<C> {
         match self {
             Self::Only(convention, _) => Some(convention),

@@ -5,14 +5,11 @@ use std::{
     sync::mpsc::{self, Receiver, Sender},
 };
 
-use super::{
-    cursor::{count_lines, whole_rows},
-    grid::unhidden_rows,
-};
+use super::{cursor::count_lines, footer, layout::Layout};
 use crate::read::{
+    cell::Missing,
     error::{MAX_ROW_BYTES, Problem},
     input::Stream,
-    options::Delimiter,
 };
 
 /// Whole rows, ending with a line break.
@@ -40,14 +37,15 @@ impl Drop for Chunk {
 }
 
 /// The chunks of a stream. An error comes with its line, and after the rows before it.
-pub(super) struct Chunks {
+pub(super) struct Chunks<'a> {
     stream: Option<Stream>,
-    delimiter: Delimiter,
+    layout: &'a Layout,
+    missing: &'a Missing,
     size: usize,
     /// Whether to hand over rows as soon as there are any, and not wait to fill a chunk.
     is_live: bool,
     line: u64,
-    /// The start of a row, left over from the last chunk.
+    /// The start of a row, and any lines that may be below the table, left over from the last chunk.
     carried: Vec<u8>,
     /// Whether the last chunk ended with a CR, whose LF may start the next.
     after_return: bool,
@@ -55,21 +53,22 @@ pub(super) struct Chunks {
     recycled: (Sender<Vec<u8>>, Receiver<Vec<u8>>),
 }
 
-impl Chunks {
+impl<'a> Chunks<'a> {
     pub(super) fn new(
         stream: Stream,
-        delimiter: Delimiter,
-        line: u64,
+        layout: &'a Layout,
+        missing: &'a Missing,
         size: usize,
         is_live: bool,
     ) -> Self {
         let (carried, recycled) = (Vec::new(), mpsc::channel());
         Self {
             stream: Some(stream),
-            delimiter,
+            layout,
+            missing,
             size,
             is_live,
-            line,
+            line: layout.body.1,
             carried,
             after_return: false,
             failure: None,
@@ -106,7 +105,7 @@ impl Chunks {
     }
 }
 
-impl Iterator for Chunks {
+impl Iterator for Chunks<'_> {
     type Item = Result<Chunk, (u64, Problem)>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -126,11 +125,13 @@ impl Iterator for Chunks {
                 }
                 break (filled > 0).then_some(filled)?;
             }
-            // Following quotes one by one is slow, so it starts only where they begin to matter.
-            let bytes = &buffer[..filled];
-            let clear =
-                memchr::memchr(b'"', bytes).map_or(0, |_| unhidden_rows(bytes, self.delimiter));
-            let length = clear + whole_rows(&bytes[clear..], self.delimiter);
+            // Empty rows and text belong to the table only if a row follows, so they wait for one.
+            let whole = self.layout.whole_rows(&buffer[..filled]);
+            let rows = footer::find(&buffer[..whole], self.layout, self.missing).rows;
+            let most_held = if self.is_live { 16 << 10 } else { MAX_ROW_BYTES / 2 };
+            let can_wait =
+                whole - rows <= most_held && filled <= MAX_ROW_BYTES && self.failure.is_none();
+            let length = if can_wait { rows } else { whole };
             if length > 0 {
                 break length;
             } else if let Some(error) = self.failure.take() {

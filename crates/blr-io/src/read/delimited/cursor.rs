@@ -3,7 +3,11 @@
 //! A quote is special only where it opens a cell, so `5'10"` is plain text. Spaces may come before
 //! it. Every line ending counts: LF, CRLF and CR.
 
-use crate::read::{cell::trim, error::Problem, options::Delimiter};
+use crate::read::{
+    cell::{number, trim},
+    error::Problem,
+    options::Delimiter,
+};
 
 /// A place in text that ends with a line break.
 pub(super) struct Cursor<'a> {
@@ -12,11 +16,13 @@ pub(super) struct Cursor<'a> {
     pub(super) line: u64,
     delimiter: Delimiter,
     quoted: Quoted,
+    /// The line of the first comment that was passed.
+    pub(super) first_comment: Option<u64>,
 }
 
 impl<'a> Cursor<'a> {
     pub(super) fn new(text: &'a str, delimiter: Delimiter, line: u64) -> Self {
-        Self { text, at: 0, line, delimiter, quoted: Quoted::new(delimiter) }
+        Self { text, at: 0, line, delimiter, quoted: Quoted::new(delimiter), first_comment: None }
     }
 
     #[inline(always)]
@@ -38,15 +44,30 @@ impl<'a> Cursor<'a> {
 
     /// Moves past empty rows and comments, and returns whether a row follows.
     ///
-    /// `#ff0000,1` is data, so a line that starts with `#` is a comment only if a space follows or
-    /// it does not have `width` cells. Above the header there is no width, and only `#,` is a cell.
+    /// A line that starts with `#` is data if it has `width` cells, as `#ff0000,1` and `# 1001,2` may,
+    /// and does not read as prose. Above the header there is no width, and only `#,` is a cell.
     pub(super) fn find_row(&mut self, width: Option<usize>) -> bool {
+        self.find_any_row(width, None)
+    }
+
+    /// As [`Cursor::find_row`], but stops too at an empty row that has the `required` cells.
+    pub(super) fn find_any_row(&mut self, width: Option<usize>, required: Option<usize>) -> bool {
         while !self.rest().is_empty() {
-            // Writers quote a lone empty cell so that it is not taken for an empty row.
-            let is_lone_cell = width == Some(1) && self.rest().starts_with(b"\"\"");
-            if is_lone_cell
-                || !(is_empty_row(self.rest(), self.delimiter) || self.is_comment(width))
-            {
+            if is_empty_row(self.rest(), self.delimiter) {
+                // Writers quote a lone empty cell so that it is not taken for an empty line.
+                let is_lone_cell = width == Some(1) && self.rest().starts_with(b"\"\"");
+                // CRLF that is written in text mode becomes `\r\r\n`.
+                let ends_line_above =
+                    self.text[..self.at].ends_with('\r') && self.rest().starts_with(b"\r\n");
+                if is_lone_cell
+                    || (!ends_line_above
+                        && required.is_some_and(|required| self.look_at_row(|_| {}) >= required))
+                {
+                    return true;
+                }
+            } else if self.is_comment(width) {
+                self.first_comment.get_or_insert(self.line);
+            } else {
                 return true;
             }
             self.skip_line();
@@ -57,16 +78,33 @@ impl<'a> Cursor<'a> {
     fn is_comment(&mut self, width: Option<usize>) -> bool {
         let indent = self.rest().iter().take_while(|&&byte| byte == b' ').count();
         match (&self.rest()[indent..], width) {
-            ([b'#', b' ', ..] | [b'`', b'`', b'`', ..], _) => true,
+            ([b'`', b'`', b'`', ..], _) => true,
+            ([b'#', b' ', ..], _) if self.delimiter == Delimiter::SPACES => true,
             ([b'#', next, ..], None) => *next != self.delimiter.0,
-            ([b'#', ..], Some(width)) => {
-                let start = (self.at, self.line);
-                let cells = self.row(|_, _| {});
-                (self.at, self.line) = start;
-                cells.ok() != Some(width)
+            ([b'#', rest @ ..], Some(width)) => {
+                let line = &rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())];
+                let is_prose = matches!(line, [b' ', next, ..] if !next.is_ascii_digit())
+                    && line
+                        .split(|&byte| byte == self.delimiter.0)
+                        .all(|piece| piece.starts_with(b" "));
+                // A stray quote in a comment must not reach into the rows below.
+                let is_open =
+                    line.starts_with(b" ") && memchr::memchr_iter(b'"', line).count() % 2 == 1;
+                let mut has_number = false;
+                (is_prose && is_open)
+                    || self.look_at_row(|cell| has_number |= number::parse(cell).is_some()) != width
+                    || (is_prose && !has_number)
             }
             _ => false,
         }
+    }
+
+    /// Shows the cells of the row and stays where it is. Returns how many there are, or 0 for a fault.
+    fn look_at_row(&mut self, mut visit: impl FnMut(&str)) -> usize {
+        let start = (self.at, self.line);
+        let cells = self.row(|_, cell| visit(cell));
+        (self.at, self.line) = start;
+        cells.unwrap_or(0)
     }
 
     pub(super) fn skip_line(&mut self) {
@@ -147,7 +185,7 @@ pub(super) fn may_be_no_row(bytes: &[u8], delimiter: Delimiter) -> bool {
             || matches!(bytes.trim_ascii_start().first(), Some(b'#' | b'`')))
 }
 
-fn is_empty_row(mut bytes: &[u8], delimiter: Delimiter) -> bool {
+pub(super) fn is_empty_row(mut bytes: &[u8], delimiter: Delimiter) -> bool {
     loop {
         bytes = match bytes {
             [] | [b'\r' | b'\n', ..] => return true,

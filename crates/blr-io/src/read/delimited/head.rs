@@ -16,6 +16,9 @@ use crate::read::{
 /// The fewest rows that a table is judged by, however long they are.
 pub(super) const FEW_ROWS: usize = 20;
 
+/// How much of a pipe is held to be searched, and how much JSON is looked at for its keys.
+pub(super) const PIPE_BYTES: usize = 4 << 20;
+
 /// The start of a text.
 #[derive(Default)]
 pub(super) struct Head {
@@ -48,9 +51,18 @@ impl Head {
                 }
                 let is_header_text =
                     |layout: &Layout| head.bad_line(&text).is_none_or(|line| line >= layout.body.1);
-                match layout::find(&text, options, missing).filter(is_header_text) {
+                let layout = layout::find(&text, options, missing)
+                    .map_err(|(line, problem)| origin.error_at(line, None, problem))?;
+                match layout.filter(is_header_text) {
                     Some(layout) if layout.names.len() > MAX_COLUMNS => {
                         return Err(origin.error(Problem::TooManyColumns));
+                    }
+                    // A key may be absent from many rows.
+                    Some(layout)
+                        if layout.is_json && !is_live && !is_final && enough < PIPE_BYTES =>
+                    {
+                        enough = PIPE_BYTES;
+                        continue;
                     }
                     Some(mut layout) if layout.has_rows || is_final => {
                         layout.body.0 = layout.body.0.min(head.bytes.len());

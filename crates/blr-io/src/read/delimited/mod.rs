@@ -1,12 +1,16 @@
-//! CSV and its relatives.
+//! Text with a row on each line: CSV and its relatives, and JSON Lines.
 //!
 //! One thread cuts the text into chunks of whole rows, looking only at quotes and line breaks, and
 //! any thread converts a chunk.
 
 mod chunks;
 mod cursor;
+mod excerpt;
+mod footer;
 mod grid;
 mod head;
+mod heading;
+mod json;
 mod layout;
 mod rows;
 
@@ -18,13 +22,14 @@ use std::{
 use self::{
     chunks::Chunks,
     cursor::Cursor,
-    head::{FEW_ROWS, Head},
+    head::{FEW_ROWS, Head, PIPE_BYTES},
     layout::Layout,
 };
 use super::{
     cell::Missing,
     error::{Origin, Problem, ReadError},
     input::{self, Decoded, Stored, Stream},
+    note::Note,
     options::{Access, Decimal, Delimiter, Encoding, Options},
     profile::{self, SAMPLE_ROWS, Tally},
     source::{Part, Parts, Schema, Source, Wanted},
@@ -80,7 +85,7 @@ impl Delimited {
         } else if stored.is_some() {
             3 * SAMPLE_BYTES
         } else {
-            4 << 20
+            PIPE_BYTES
         };
         let mut decoded = input::decode(raw, options.encoding).map_err(io_error)?;
         let (head, layout) = Head::read(&mut decoded.text, enough, &origin, options, &missing)?;
@@ -104,12 +109,15 @@ impl Delimited {
         };
         // A chunk should stay in a core's cache, yet hold enough wide rows to be worth a matrix product.
         let chunk_bytes = (512 * row_bytes).clamp(512 << 10, 4 << 20);
-        Ok(Self {
-            schema: Schema::new(origin, layout.names.iter(), profiles, missing, size),
-            layout,
-            body,
-            chunk_bytes,
-        })
+        let mut schema = Schema::new(origin, layout.names.iter(), profiles, missing, size);
+        for (note, lines) in &layout.notes {
+            schema.note(*note, lines.clone());
+            // A comment may only seem to name the columns.
+            if *note == Note::CommentHeader {
+                schema.header.add_positions();
+            }
+        }
+        Ok(Self { schema, layout, body, chunk_bytes })
     }
 
     /// Returns the text of a stored source from its first row on.
@@ -119,34 +127,57 @@ impl Delimited {
         Ok(decoded)
     }
 
-    fn chunks(&self, text: Stream, is_live: bool) -> Chunks {
-        Chunks::new(text, self.layout.delimiter, self.layout.body.1, self.chunk_bytes, is_live)
+    fn chunks(&self, text: Stream, is_live: bool) -> Chunks<'_> {
+        Chunks::new(text, &self.layout, &self.schema.missing, self.chunk_bytes, is_live)
     }
+}
+
+/// Shows the cells of `text` with their columns, and `None` after each row, until that returns false.
+/// Returns whether it came to the end.
+fn walk(
+    text: &str,
+    layout: &Layout,
+    missing: &Missing,
+    mut visit: impl FnMut(Option<(usize, &str)>) -> bool,
+) -> bool {
+    if layout.is_json {
+        return json::walk(text, layout, visit);
+    }
+    let (width, rows) = (layout.names.len(), footer::find(text.as_bytes(), layout, missing).rows);
+    let mut cursor = Cursor::new(&text[..rows], layout.delimiter, 0);
+    while cursor.find_row(Some(width)) {
+        let outcome = cursor.row(|column, cell| _ = column < width && visit(Some((column, cell))));
+        if outcome.is_err() || !visit(None) {
+            return false;
+        }
+    }
+    true
 }
 
 /// Tallies the first rows of `text`, and returns their mean length.
 fn sample(text: &str, layout: &Layout, missing: &Missing) -> (Vec<Tally>, usize) {
     let mut tallies = vec![Tally::default(); layout.names.len()];
-    let mut cursor = Cursor::new(text, layout.delimiter, 0);
-    let mut rows = 0;
-    while rows < SAMPLE_ROWS
-        && (rows < FEW_ROWS || cursor.at < SAMPLE_BYTES)
-        && cursor.find_row(Some(tallies.len()))
-    {
-        let add = |index: usize, cell: &str| {
-            tallies.get_mut(index).map_or((), |tally| tally.add(cell, missing))
-        };
-        if cursor.row(add).is_err() {
-            break;
+    let (mut rows, mut bytes) = (0, 0);
+    walk(text, layout, missing, |cell| {
+        match cell {
+            Some((column, cell)) => {
+                tallies[column].add(cell, missing);
+                bytes += cell.len() + 1;
+            }
+            None => rows += 1,
         }
-        rows += 1;
-    }
-    (tallies, cursor.at / rows.max(1))
+        rows < SAMPLE_ROWS && (rows < FEW_ROWS || bytes < SAMPLE_BYTES)
+    });
+    (tallies, bytes / rows.max(1))
 }
 
 impl Source for Delimited {
     fn schema(&self) -> &Schema {
         &self.schema
+    }
+
+    fn schema_mut(&mut self) -> &mut Schema {
+        &mut self.schema
     }
 
     fn parts<'a>(&'a self, wanted: &'a [Wanted]) -> Result<Parts<'a>, ReadError> {
@@ -185,26 +216,20 @@ impl Source for Delimited {
             },
             Body::Pipe { taken, .. } => {
                 // The last row may be cut short, and `1,23` says something that `1,234` does not.
-                let whole = cursor::whole_rows(taken, self.layout.delimiter);
+                let whole = self.layout.whole_rows(taken);
                 Box::new(io::Cursor::new(Arc::clone(taken)).take(whole as u64))
             }
         };
         for chunk in self.chunks(text, false).map_while(Result::ok) {
-            let mut cursor = Cursor::new(
-                rows::valid_rows(chunk.bytes(), &self.layout).0,
-                self.layout.delimiter,
-                0,
-            );
-            while cursor.find_row(Some(self.layout.names.len())) {
-                let show = |column: usize, cell: &str| {
-                    let done = sought
-                        .get_mut(column)
-                        .and_then(|slot| slot.take_if(|index| found(*index, cell)));
-                    left -= usize::from(done.is_some());
-                };
-                if cursor.row(show).is_err() || left == 0 {
-                    return;
-                }
+            let show = |cell: Option<(usize, &str)>| {
+                let done = cell
+                    .and_then(|(column, cell)| sought[column].take_if(|index| found(*index, cell)));
+                left -= usize::from(done.is_some());
+                left > 0
+            };
+            let text = rows::valid_rows(chunk.bytes(), &self.layout).0;
+            if !walk(text, &self.layout, &self.schema.missing, show) {
+                return;
             }
         }
     }

@@ -1,10 +1,18 @@
 //! Converting a chunk of rows into columns.
 
-use super::{chunks::Chunk, cursor::Cursor, grid::Grid, layout::Layout};
+use super::{
+    chunks::Chunk,
+    cursor::{Cursor, count_lines},
+    footer,
+    grid::Grid,
+    json,
+    layout::Layout,
+};
 use crate::read::{
     builder::{self, Builder},
     cell::number,
     error::{Origin, Problem, ReadError},
+    note::Note,
     source::{Converted, Source, Wanted},
 };
 
@@ -15,12 +23,26 @@ pub(super) fn convert(
     wanted: &[Wanted],
     chunk: &Chunk,
 ) -> Converted {
-    let (text, is_all_text) = valid_rows(chunk.bytes(), layout);
+    let (schema, mut bytes) = (source.schema(), chunk.bytes());
+    if chunk.is_last {
+        let end = footer::find(bytes, layout, &schema.missing);
+        if let Some((first, last)) = end.text {
+            let line = |at: usize| chunk.first_line + count_lines(&bytes[..at]);
+            schema.note(Note::Footer, line(first)..=line(last));
+        }
+        bytes = &bytes[..end.rows];
+    }
+    let (text, is_all_text) = valid_rows(bytes, layout);
+    if layout.is_json {
+        let after =
+            |line| (!is_all_text).then(|| schema.origin.error_at(line, None, Problem::NotUtf8));
+        return json::convert(source, layout, wanted, (text, chunk.first_line), after);
+    }
     let most_rows = (chunk.lines as usize).min(text.len() / layout.required.max(1));
     let mut by_column: Vec<usize> = (0..wanted.len()).collect();
     by_column.sort_by_key(|&index| wanted[index].column);
     let mut rows = Rows {
-        origin: &source.schema().origin,
+        origin: &schema.origin,
         layout,
         text,
         cursor: Cursor::new(text, layout.delimiter, chunk.first_line),
@@ -31,6 +53,9 @@ pub(super) fn convert(
     };
     let mut error = pulp::Arch::new().dispatch(&mut rows).err();
     let Rows { origin, cursor, builders, mut lines, last_start, .. } = rows;
+    if let Some(line) = cursor.first_comment {
+        schema.note(Note::Comment, line..=line);
+    }
     if error.is_none() && !is_all_text {
         error = Some(not_text(source, layout, &chunk.bytes()[text.len()..], cursor.line));
     }
@@ -65,7 +90,7 @@ impl pulp::WithSimd for &mut Rows<'_> {
     fn with_simd<S: pulp::Simd>(self, _: S) -> Self::Output {
         let width = self.layout.names.len();
         let mut grid = Grid::new(width);
-        while self.cursor.find_row(Some(width)) {
+        while self.cursor.find_any_row(Some(width), Some(self.layout.required)) {
             grid.scan(self.text.as_bytes(), self.cursor.at, self.layout.delimiter);
             if grid.rows() > 0 { self.add_grid(&grid)? } else { self.add_row()? }
         }
@@ -173,7 +198,7 @@ pub(super) fn valid_rows<'a>(bytes: &'a [u8], layout: &Layout) -> (&'a str, bool
     match simdutf8::compat::from_utf8(bytes) {
         Ok(text) => (text, true),
         Err(error) => {
-            let length = super::cursor::whole_rows(&bytes[..error.valid_up_to()], layout.delimiter);
+            let length = layout.whole_rows(&bytes[..error.valid_up_to()]);
             (str::from_utf8(&bytes[..length]).unwrap_or_default(), false)
         }
     }
