@@ -5,6 +5,7 @@ mod bench;
 mod dist;
 mod features;
 mod figures;
+mod fuzz;
 mod lint;
 mod openblas;
 mod process;
@@ -27,6 +28,7 @@ const TASKS: &[Task] = &[
     ("test", "[filter]", "Run every test on all three backends", test::run),
     ("python", "[arguments]", "Run the Python tests alone; arguments go to pytest", python::run),
     ("soak", "[filter]", "Run the longest streams", soak::run),
+    ("fuzz", "[target] [seconds]", "Feed the parsers random bytes", fuzz::run),
     ("accuracy", "FOLDER", "Count the correct digits on certified problems", accuracy::run),
     ("real", "FOLDER", "Check the command on real files, against statsmodels", real::run),
     ("lint", "", "Check formatting, lints and types, in Rust and Python", lint::run),
@@ -56,7 +58,7 @@ fn main() -> ExitCode {
 
 fn usage() -> String {
     let line = |(name, arguments, purpose, _): &Task| {
-        format!("\n  {:<22}{purpose}", format!("{name} {arguments}"))
+        format!("\n  {:<25}{purpose}", format!("{name} {arguments}"))
     };
     format!("Usage: cargo xtask <command>\n{}", TASKS.iter().map(line).collect::<String>())
 }
