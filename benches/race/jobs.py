@@ -216,12 +216,14 @@ def table_files() -> Iterator[tuple[str, Path, float]]:
     for codec in ("snappy", "zstd"):
         data.write_parquet(FOLDER / "large.parquet", compression=codec)
         yield f"the same in Parquet ({codec})", FOLDER / "large.parquet", 1.5
+    data.write_ndjson(FOLDER / "large.jsonl")
+    yield "the same in JSON Lines", FOLDER / "large.jsonl", 1
 
 
 def files(_: Rust) -> None:
     table("The command line, whole process", HEADINGS)
     for name, path, target in table_files():
-        read = pl.read_csv if path.suffix == ".csv" else pl.read_parquet
+        read = {".csv": pl.read_csv, ".jsonl": pl.read_ndjson}.get(path.suffix, pl.read_parquet)
         heat = Heat(
             f"`fit` on {name}",
             "polars, numpy",

@@ -12,6 +12,7 @@ mod mutations;
 mod noise;
 mod pipelines;
 mod predictions;
+mod reading;
 mod refusals;
 mod sandbox;
 mod shards;

@@ -7,6 +7,7 @@ arrays, and `blr.dask.fit` fits one to Dask arrays.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from blr._frames import ReadingWarning
 from blr._native import Figure, __version__
 from blr._table import SkippedRowsWarning, TableModel, compare, fit, load
 
@@ -19,6 +20,7 @@ __all__ = [
     "BayesianRegressor",
     "Figure",
     "LeaveOneOut",
+    "ReadingWarning",
     "SkippedRowsWarning",
     "TableModel",
     "__version__",

@@ -2,7 +2,9 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypedDict, cast
 
 from blr._native import Table
@@ -14,6 +16,10 @@ if TYPE_CHECKING:
 _NOTHING = {"None", "nan", "<NA>", "NaT"}
 
 _ARROW_UNITS = ("s", "ms", "us", "ns")
+
+
+class ReadingWarning(UserWarning):
+    """Something beside the rows was passed over, such as a title, a footer or another file."""
 
 
 class ReadOptions(TypedDict, total=False):
@@ -35,8 +41,17 @@ def is_of(data: object, library: str, *kinds: str) -> bool:
     return module is not None and isinstance(data, tuple(getattr(module, kind) for kind in kinds))
 
 
-def table(data: Any, options: ReadOptions) -> Table:
-    """Return a frame, a mapping of columns, or one or several files as a table."""
+@contextmanager
+def table(data: Any, options: ReadOptions) -> Iterator[Table]:
+    """Give `data` as a table, and afterwards warn of what reading it passed over."""
+    rows = _open(data, options)
+    yield rows
+    for note in rows.notes():
+        warnings.warn(note, ReadingWarning, stacklevel=4)
+
+
+def _open(data: Any, options: ReadOptions) -> Table:
+    """Return a frame, a mapping of columns, or files and folders as a table."""
     unknown = sorted(options.keys() - ReadOptions.__optional_keys__)
     if unknown:
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}")

@@ -79,11 +79,14 @@ class TableModel:
         `mean_lower` and `mean_upper` the curve. A row that lacks an input has missing values.
         A file or a dict gives a dict of arrays.
         """
-        return frame_like(data, dict(self._model.predict(table(data, reading), level)))
+        with table(data, reading) as rows:
+            return frame_like(data, dict(self._model.predict(rows, level)))
 
     def update(self, data: Any, **reading: Unpack[ReadOptions]) -> Self:
         """Add rows, which may bring new levels. The ranges of the bases stay as they are."""
-        _warn(self._model.update(table(data, reading)))
+        with table(data, reading) as rows:
+            skipped = self._model.update(rows)
+        _warn(skipped)
         return self
 
     def merge(self, other: TableModel) -> Self:
@@ -117,7 +120,8 @@ class TableModel:
         With `with_noise=False` each column is one drawn curve. A row that lacks an input is NaN.
         """
         count, seed = draw_count(n), seed_from(random_state)
-        return self._model.sample_at(table(data, reading), count, seed, with_noise)
+        with table(data, reading) as rows:
+            return self._model.sample_at(rows, count, seed, with_noise)
 
     def check(
         self, data: Any, held_out: bool = False, level: float = 0.95, **reading: Unpack[ReadOptions]
@@ -127,7 +131,8 @@ class TableModel:
         `data` holds the fitted rows, each of which is predicted from the others, or with
         `held_out` new rows.
         """
-        return Result(*self._model.check(table(data, reading), held_out, level))
+        with table(data, reading) as rows:
+            return Result(*self._model.check(rows, held_out, level))
 
     def plot(
         self,
@@ -149,14 +154,18 @@ class TableModel:
         draw, and `draws` is the number of curves. `held_out` is as for `check`.
         """
         choices = _choices(inputs, coefficients, held_out, level, draws, random_state)
-        return self._model.figure(kind, None if data is None else table(data, reading), choices)
+        if data is None:
+            return self._model.figure(kind, None, choices)
+        with table(data, reading) as rows:
+            return self._model.figure(kind, rows, choices)
 
     def report(
         self, data: Any, held_out: bool = False, level: float = 0.95, **reading: Unpack[ReadOptions]
     ) -> Report:
         """Return the page of `blr report`, which a notebook shows and `save` writes."""
         choices = _choices((), (), held_out, level, 5, 0)
-        return Report(self._model.report(table(data, reading), choices))
+        with table(data, reading) as rows:
+            return Report(self._model.report(rows, choices))
 
 
 def _choices(
@@ -209,7 +218,7 @@ def fit(
         Such as `"height ~ poly(weight, 2) + sex"`.
     data : frame, dict, path or list of paths
         A pandas or polars frame, anything else that gives an Arrow stream, a dict of columns,
-        or files of any kind that the command reads.
+        or files and folders of any kind that the command reads.
     prior : {"auto", "flat", "gaussian", "ard"}, default="auto"
     prior_precision : float
         The inverse prior variance of every coefficient. It implies `gaussian`.
@@ -251,7 +260,8 @@ def fit(
         if not isinstance(options[name], str | None):
             raise TypeError(f"{name} must be the name of a column of the data")
     template = None if like is None else _unwrap(like, "like")
-    model = _native.TableModel.fit(formula, table(data, reading), options, template)
+    with table(data, reading) as rows:
+        model = _native.TableModel.fit(formula, rows, options, template)
     _warn(model.skipped())
     return TableModel(model)
 
@@ -290,5 +300,6 @@ def compare(
         "weights": weights,
         "counts": counts,
     }
-    printed, notes = _native.compare(formulas, table(data, reading), options)
+    with table(data, reading) as rows:
+        printed, notes = _native.compare(formulas, rows, options)
     return Ranking(*printed, notes)

@@ -63,6 +63,11 @@ fn parse<T: FromStr<Err = &'static str>>(name: &str, text: Option<String>) -> Py
 
 #[pymethods]
 impl Table {
+    /// Returns what reading has passed over so far.
+    fn notes(&self) -> Vec<String> {
+        self.0.notes().iter().map(|note| note.worded(crate::wording::keyword)).collect()
+    }
+
     /// Takes the batches of a stream from `__arrow_c_stream__`, without copying them.
     #[staticmethod]
     fn from_stream(stream: &Bound<'_, PyCapsule>, options: ReadOptions) -> PyResult<Self> {
