@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use blr::{AnyBackend, Backend, Level, PriorKind, Spec};
 use blr_table::{
     Error, Model, Result, Settings, prior_named,
-    read::{Access, DateOrder, Decimal, Delimiter, Encoding, Options, Progress, Table},
+    read::{
+        Access, Conventions, DateOrder, Decimal, Delimiter, Encoding, Options, Progress, Table,
+    },
 };
 use blr_text::message;
 use clap::{
@@ -69,15 +71,23 @@ pub(crate) struct Format {
     /// The sheet of a workbook, by name or by position from 1
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
-    /// Another word or number that stands for no value; may be repeated
+    /// Another word or number that stands for no value; may be repeated. A model remembers these, and
+    /// "" sets those aside
     #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
     missing: Vec<String>,
     /// How to read 03/04/2020: dmy or mdy
     #[arg(long, value_name = "ORDER")]
     date_order: Option<DateOrder>,
+    #[arg(skip)]
+    remembered: Conventions,
 }
 
 impl Format {
+    /// Reads as the tables of `model` were read, where no flag says otherwise.
+    pub(crate) fn after(self, model: &Model) -> Self {
+        Self { remembered: model.conventions().clone(), ..self }
+    }
+
     /// Opens `paths` as one table, with a progress bar.
     pub(crate) fn open(&self, paths: &[PathBuf], access: Access) -> Result<Table> {
         self.open_with(paths, access, progress::reporter())
@@ -111,7 +121,7 @@ impl Format {
             access,
             progress,
             listener: Some(output::note),
-            ..Options::default()
+            remembered: self.remembered.clone(),
         };
         Ok(Table::open(paths, &options)?)
     }

@@ -28,6 +28,8 @@ pub(crate) fn flag(remedy: &Remedy) -> String {
         Remedy::HeldOut => "--held-out".into(),
         Remedy::HalfLife(rows) => format!("--half-life {rows}"),
         Remedy::Window(rows) => format!("--window {rows}"),
+        Remedy::Again => "--again".into(),
+        Remedy::Replay => "--replay".into(),
         Remedy::State => "--state".into(),
         Remedy::Fit => "`blr fit`".into(),
         Remedy::FitAndSave => "`blr fit -o`".into(),

@@ -19,8 +19,10 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<estimator::Model>()?;
     module.add_class::<estimator::Posterior>()?;
     module.add_class::<estimator::Settings>()?;
+    module.add_class::<table::Conventions>()?;
     module.add_class::<table::Figure>()?;
     module.add_class::<table::Table>()?;
     module.add_class::<table::TableModel>()?;
+    module.add_function(wrap_pyfunction!(table::save_report, module)?)?;
     module.add_function(wrap_pyfunction!(table::compare, module)?)
 }

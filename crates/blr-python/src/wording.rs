@@ -29,6 +29,8 @@ pub(crate) fn keyword(remedy: &Remedy) -> String {
         Remedy::HeldOut => "held_out=True".into(),
         Remedy::HalfLife(rows) => format!("half_life={rows}"),
         Remedy::Window(rows) => format!("window={rows}"),
+        Remedy::Again => "again=True".into(),
+        Remedy::Replay => blr_text::plain(remedy),
         Remedy::State => "blr.load".into(),
         Remedy::Fit => "blr.fit".into(),
         Remedy::FitAndSave => "blr.fit(...).save".into(),

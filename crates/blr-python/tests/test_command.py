@@ -51,7 +51,7 @@ def test_each_predicts_the_same_from_the_other_s_file(frame, flags, options):
 
 def in_keywords(text):
     """Each front end words a remedy in its own terms."""
-    return text.replace("--noise ", "noise=")
+    return text.replace("--noise ", "noise=").replace("--held-out", "held_out=True")
 
 
 def test_summaries_checks_rankings_and_draws_are_those_of_the_command(frame):
@@ -77,7 +77,7 @@ def test_summaries_checks_rankings_and_draws_are_those_of_the_command(frame):
 
 def test_a_stream_s_state_can_be_loaded_and_updated(frame):
     command("stream", "y ~ x + kind", "rows.csv", "--half-life", "50", "--state", "state.json")
-    model = blr.load("state.json").update(frame)
+    model = blr.load("state.json").update(frame, again=True)
     command("update", "state.json", "rows.csv")
     assert_allclose(model.predict(frame), read(command("predict", "state.json", "rows.csv")))
 

@@ -144,7 +144,7 @@ def test_a_copy_is_equal_and_separate(frame, duplicate):
     model = blr.fit(FORMULA, frame)
     twin = duplicate(model)
     assert_array_equal(twin.predict(frame), model.predict(frame))
-    assert (twin.update(frame).rows, model.rows) == (600, 300)
+    assert (twin.update(frame, again=True).rows, model.rows) == (600, 300)
     for result in (model.check(frame), blr.compare(["y ~ x", FORMULA], frame)):
         assert (duplicate(result), repr(duplicate(result))) == (result, repr(result))
 

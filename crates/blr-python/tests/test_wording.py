@@ -41,7 +41,7 @@ def test_the_keyword_that_an_error_names_reads_the_table(tmp_path, recwarn, rows
 
 
 def test_refusals_of_a_model_name_keywords_and_methods(tmp_path):
-    rows, fewer = line(), line(50)
+    rows, fewer = line(), line(10)
     message = refusal(blr.fit("y ~ x", rows, robust=True).update, rows)
     assert "robust=True" in message
     assert "one fit" in message

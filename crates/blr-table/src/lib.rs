@@ -18,6 +18,7 @@
 
 mod design;
 mod error;
+mod inputs;
 mod model;
 mod output;
 mod schema;
@@ -27,5 +28,6 @@ pub use blr_formula::{Formula, FormulaError};
 pub use blr_io::{read, write};
 pub use design::{Block, Design, Extent, Seen, Tally, Variable};
 pub use error::{Error, Result};
+pub use inputs::{MAX_INPUTS, Repeats};
 pub use model::*;
 pub use output::{Content, Output, Results};

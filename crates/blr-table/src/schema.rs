@@ -27,6 +27,59 @@ pub(crate) struct Model {
     pub fit: Online<AnyBackend>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reweighted: Option<Refit>,
+    #[serde(default)]
+    pub reading: Reading,
+    #[serde(default)]
+    pub inputs: Inputs,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Reading {
+    pub missing: Vec<String>,
+    /// `.` or `,`.
+    pub decimal: Option<String>,
+    /// `dmy` or `mdy`.
+    pub date_order: Option<String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Inputs {
+    pub all: Fingerprint,
+    pub each: Vec<(Fingerprint, Likeness)>,
+}
+
+/// A number of rows, and hashes of them in their order, in any order, and of the last few.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Fingerprint(pub u64, pub Hex, pub Hex, pub Hex);
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Likeness {
+    Rows,
+    Order,
+    Path(Hex),
+    Stream,
+}
+
+/// An integer as hexadecimal text, since other tools round numbers past 2⁵³.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub(crate) struct Hex(pub u64);
+
+impl From<Hex> for String {
+    fn from(Hex(number): Hex) -> Self {
+        format!("{number:016x}")
+    }
+}
+
+impl TryFrom<String> for Hex {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        u64::from_str_radix(&text, 16).map(Self)
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -53,6 +53,10 @@ pub enum Remedy {
     HalfLife(f64),
     /// Remember this many rows.
     Window(usize),
+    /// Take rows that the model already holds.
+    Again,
+    /// Pass over the rows that a stream has taken.
+    Replay,
     /// Go on from a saved stream.
     State,
     /// Fit a table.
@@ -97,6 +101,8 @@ pub fn plain(remedy: &Remedy) -> String {
         Remedy::HeldOut => "the held-out method".into(),
         Remedy::HalfLife(rows) => format!("a half-life of {rows}"),
         Remedy::Window(rows) => format!("a window of {rows}"),
+        Remedy::Again => "`Repeats::Count`".into(),
+        Remedy::Replay => "a replay".into(),
         Remedy::State => "the stream".into(),
         Remedy::Fit => "one fit".into(),
         Remedy::FitAndSave => "a saved fit".into(),

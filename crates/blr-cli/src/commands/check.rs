@@ -40,7 +40,7 @@ impl Check {
         let method = Method::held_out_if(self.held_out);
         let check = blr_report::check(
             &model,
-            &self.format.open(&self.data, Access::Repeated)?,
+            &self.format.after(&model).open(&self.data, Access::Repeated)?,
             method,
             self.level,
         )?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use blr::AnyBackend;
-use blr_table::{Formula, Model, ModelFile, Result, Settings, read::Access};
+use blr_table::{Formula, Model, ModelFile, Repeats, Result, Settings, read::Access};
 
 use crate::{
     flags::{Assumptions, Format, Printing},
@@ -34,6 +34,9 @@ pub(crate) struct Fit {
     /// Give outliers little weight (Student-t noise), and list them
     #[arg(long)]
     robust: bool,
+    /// Take files that hold the same rows, and count them twice
+    #[arg(long)]
+    again: bool,
     #[command(flatten)]
     printing: Printing,
     #[command(flatten)]
@@ -51,7 +54,8 @@ impl Fit {
         settings.check()?;
         self.output.iter().try_for_each(|path| ModelFile::check(path, &self.data))?;
         let like = self.like.map(Model::load).transpose()?;
-        let settings = Settings { like: like.as_ref(), ..settings };
+        let settings =
+            Settings { like: like.as_ref(), repeats: Repeats::count_if(self.again), ..settings };
         let reads_again = settings.reweights() || (formula.needs_ranges() && like.is_none());
         let access = if reads_again { Access::Repeated } else { Access::Once };
         let model = Model::fit(&formula, &self.format.open(&self.data, access)?, &settings)?;

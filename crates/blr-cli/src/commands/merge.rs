@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use blr::AnyBackend;
-use blr_table::{Model, Result};
+use blr_table::{Model, Repeats, Result};
 
 use crate::{flags::Printing, output};
 
@@ -13,8 +13,9 @@ use crate::{flags::Printing, output};
 /// the same basis ranges: see `fit --like`.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
-  blr fit \"foodexp ~ income\" engel.csv -o shard.json
-  blr merge model.json shard.json -o all.json")]
+  head -n 101 engel.csv | blr fit \"foodexp ~ income\" - -o first.json
+  sed 2,101d engel.csv | blr fit \"foodexp ~ income\" - -o second.json
+  blr merge first.json second.json -o all.json")]
 pub(crate) struct Merge {
     /// The models to join
     #[arg(required = true, value_name = "MODEL")]
@@ -22,6 +23,9 @@ pub(crate) struct Merge {
     /// Save to this file, which may be one of them
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
+    /// Take models that hold the same input, and count its rows twice
+    #[arg(long)]
+    again: bool,
     #[command(flatten)]
     printing: Printing,
 }
@@ -29,7 +33,7 @@ pub(crate) struct Merge {
 impl Merge {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
         let file = output::lock(&self.output)?;
-        let model = Model::merge_files(&self.models, backend)?;
+        let model = Model::merge_files(&self.models, backend, Repeats::count_if(self.again))?;
         output::save_if(&file, &model, || self.printing.print(&model))
     }
 }

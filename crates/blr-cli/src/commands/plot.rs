@@ -44,7 +44,8 @@ impl Plot {
         let format = blr_report::Format::of(&self.output).map_err(refusal)?;
         Content::Figure.check(&self.output, self.data.iter().chain([&self.model]))?;
         let model = flags::load(&self.model, backend)?;
-        let table = (!self.data.is_empty()).then(|| self.format.open(&self.data, Access::Once));
+        let table = (!self.data.is_empty())
+            .then(|| self.format.after(&model).open(&self.data, Access::Once));
         let figure = blr_report::figure(
             &model,
             self.kind,

@@ -39,7 +39,8 @@ impl Predict {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
         let model = flags::load(&self.model, backend)?;
         let output = self.writing.output(self.data.iter().chain([&self.model]))?;
-        let table = self.format.open_to_answer(&self.data, Access::Once, &self.writing)?;
+        let table =
+            self.format.after(&model).open_to_answer(&self.data, Access::Once, &self.writing)?;
         let tally = model.write_predictions(&table, self.level, output)?;
         tally.note().into_iter().for_each(output::note);
         Ok(())

@@ -33,7 +33,7 @@ impl Report {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
         Content::Report.check(&self.output, self.data.iter().chain([&self.model]))?;
         let model = flags::load(&self.model, backend)?;
-        let table = self.format.open(&self.data, Access::Repeated)?;
+        let table = self.format.after(&model).open(&self.data, Access::Repeated)?;
         let page = blr_report::report(&model, &table, &self.choices.into())?;
         Content::Report.save(&self.output, page.as_bytes())
     }

@@ -54,7 +54,8 @@ impl Sample {
         let Some(path) = self.at else {
             return model.write_coefficient_draws(sampling, output);
         };
-        let table = self.format.open_to_answer(&[path], Access::Once, &self.writing)?;
+        let table =
+            self.format.after(&model).open_to_answer(&[path], Access::Once, &self.writing)?;
         let tally = model.write_curve_draws(&table, sampling, output)?;
         tally.note().into_iter().for_each(output::note);
         Ok(())

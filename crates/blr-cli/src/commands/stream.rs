@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use blr::AnyBackend;
 use blr_table::{
-    Feed, Formula, Model, ModelFile, Result, RunningScores, STREAM_COLUMNS, Settings, read::Access,
+    Feed, Formula, Model, ModelFile, Repeats, Result, RunningScores, STREAM_COLUMNS, Settings,
+    Start, read::Access,
 };
 
 use crate::{
@@ -33,6 +34,9 @@ pub(crate) struct Stream {
     /// The input starts again from its first row: pass over those that the state has taken
     #[arg(long, requires = "state")]
     replay: bool,
+    /// Take files that the state already holds, and count their rows twice
+    #[arg(long, conflicts_with = "replay")]
+    again: bool,
     /// Let a row's weight halve every N rows
     #[arg(long, value_name = "N", conflicts_with = "window", allow_hyphen_values = true)]
     half_life: Option<f64>,
@@ -66,13 +70,15 @@ impl Stream {
         let saved = state.as_ref().map_or(Ok(None), ModelFile::load)?;
         let resumed = saved.map(|model| model.resume_stream(&formula, &settings, self.level));
         let resumed = resumed.transpose()?;
-        let table = self.format.open_to_answer(&self.data, Access::Live, &self.writing)?;
+        let format = resumed.iter().fold(self.format, Format::after);
+        let table = format.open_to_answer(&self.data, Access::Live, &self.writing)?;
         let mut model = resumed
             .map_or_else(|| Model::start_stream(&formula, &table, &settings, self.level), Ok)?;
 
-        let pass_over = if self.replay { model.tally().taken } else { 0 };
+        let start =
+            if self.replay { Start::Replay } else { Start::After(Repeats::count_if(self.again)) };
         let (columns, results) = output.start(Some(&table), STREAM_COLUMNS)?;
-        let feed = Feed::new(&mut model, &table, pass_over, columns.requests())?;
+        let feed = Feed::new(&mut model, &table, start, columns.requests())?;
         let tally = session::run(feed, &table, state.as_ref(), (columns, results))?;
         tally.note().into_iter().for_each(output::note);
         match RunningScores::of(model.online().scores()) {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use blr::AnyBackend;
-use blr_table::{ModelFile, Result, read::Access};
+use blr_table::{ModelFile, Repeats, Result, read::Access};
 
 use crate::{
     flags::{self, Format, Printing},
@@ -15,7 +15,8 @@ use crate::{
 /// The result is the model of all the rows together. They may bring new levels.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
-  blr update model.json engel.csv -o larger.json")]
+  printf 'income,foodexp\\n900,610\\n' | blr update model.json - -o larger.json
+  blr update model.json engel.csv --again -o twice.json")]
 pub(crate) struct Update {
     /// A model file, or a stream's state
     model: PathBuf,
@@ -25,6 +26,9 @@ pub(crate) struct Update {
     /// Save to this file [default: MODEL itself]
     #[arg(short, long, value_name = "MODEL")]
     output: Option<PathBuf>,
+    /// Take rows that the model already holds, and count them twice
+    #[arg(long)]
+    again: bool,
     #[command(flatten)]
     printing: Printing,
     #[command(flatten)]
@@ -37,7 +41,8 @@ impl Update {
         ModelFile::check(destination, &self.data)?;
         let file = output::lock(destination)?;
         let mut model = flags::load(&self.model, backend)?;
-        model.update(&self.format.open(&self.data, Access::Once)?)?;
+        let table = self.format.after(&model).open(&self.data, Access::Once)?;
+        model.update_with(&table, Repeats::count_if(self.again))?;
         output::save_if(&file, &model, || self.printing.print(&model))
     }
 }

@@ -16,7 +16,6 @@ use blr_table::{
     read::{Event, Problem, Table},
     write::Columns,
 };
-use blr_text::{counted, message};
 use writer::Writer;
 
 use crate::{output, signals};
@@ -64,14 +63,8 @@ pub(crate) fn run(
         session.keep_up()?;
         Ok(if session.is_stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     });
-    let followed = followed.and_then(|()| match session.feed.rows_to_pass() {
-        short @ 1.. if !session.is_stopped() => Err(Error::Unsuitable(message!(
-            "{} ends {} short of those that the state has taken; give the input that it took",
-            table.name(),
-            counted(short, "row")
-        ))),
-        _ => Ok(()),
-    });
+    let followed = followed
+        .and_then(|()| if session.is_stopped() { Ok(()) } else { session.feed.expect_replayed() });
     session.finish(followed)?;
     let after = session.feed.model().tally();
     Ok(Tally { taken: after.taken - before.taken, skipped: after.skipped - before.skipped })

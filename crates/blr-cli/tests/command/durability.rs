@@ -27,10 +27,11 @@ fn writers_of_one_file_lose_no_rows() {
     ];
     thread::scope(|scope| {
         for writer in writers.repeat(6) {
-            scope.spawn(|| sandbox.ok(writer));
+            let (sandbox, line) = (&sandbox, format!("{writer} --again"));
+            scope.spawn(move || sandbox.ok(&line));
         }
     });
-    let whole = sandbox.json(&format!("blr fit 'y ~ x + g' {}", "a.csv ".repeat(25)));
+    let whole = sandbox.json(&format!("blr fit 'y ~ x + g' --again {}", "a.csv ".repeat(25)));
     assert_same_fit(&sandbox.json("blr show m.json"), &whole);
     assert_eq!(sandbox.hidden_files(), [""; 0]);
 }
@@ -63,7 +64,7 @@ fn a_stream_killed_at_any_moment_leaves_the_fit_of_the_rows_it_says_it_took() {
         );
         assert_same_fit(&state, &sandbox.json(&format!("blr fit '{formula}' taken.csv")));
         // Whatever the kill left behind is no obstacle to the next writer, which clears it away.
-        sandbox.ok("blr update s.json taken.csv");
+        sandbox.ok("blr update s.json taken.csv --again");
         assert_eq!(sandbox.hidden_files(), [""; 0]);
     }
 }
@@ -80,7 +81,11 @@ fn a_write_that_fails_leaves_the_old_file_whole() {
         format!("fit '{formula}' a.csv -o m.json"),
         format!("stream '{formula}' a.csv --state m.json"),
     ] {
-        sandbox.refuses(&format!("ulimit -f 1; blr {command}"), 1, &["cannot write m.json"]);
+        sandbox.refuses(
+            &format!("ulimit -f 1; blr {command} --again"),
+            1,
+            &["cannot write m.json"],
+        );
         assert_eq!(sandbox.read("m.json"), before);
         assert_eq!(sandbox.hidden_files(), [""; 0]);
     }
@@ -99,7 +104,7 @@ fn saving_keeps_permissions_and_symbolic_links() {
     fs::create_dir(sandbox.path("models")).unwrap();
     symlink("models/real.json", sandbox.path("m.json")).unwrap();
     sandbox.ok(
-        "blr fit 'y ~ x' a.csv -o m.json && chmod 640 models/real.json && blr update m.json a.csv",
+        "blr fit 'y ~ x' a.csv -o m.json && chmod 640 models/real.json && blr update m.json a.csv --again",
     );
     assert!(sandbox.path("m.json").is_symlink());
     assert_eq!(fs::metadata(sandbox.path("m.json")).unwrap().permissions().mode() & 0o777, 0o640);

@@ -14,7 +14,10 @@ mod pipelines;
 mod predictions;
 mod reading;
 mod refusals;
+mod repeats;
 mod sandbox;
 mod shards;
 mod streams;
+#[cfg(target_os = "linux")]
+mod transactions;
 mod wording;

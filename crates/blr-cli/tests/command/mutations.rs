@@ -19,7 +19,8 @@ use crate::{
 };
 
 fn stream(model: &mut Model, table: &Table) -> blr_table::Result<()> {
-    let mut feed = Feed::new(model, table, 0, &[])?;
+    let mut feed =
+        Feed::new(model, table, blr_table::Start::After(blr_table::Repeats::Count), &[])?;
     let requests = feed.requests().to_vec();
     table.read(&requests, Ok, |batch| feed.receive(batch))?;
     feed.release();

@@ -48,7 +48,7 @@ fn every_format_holds_the_same_bits_beside_the_same_rows() {
         let expected = bits(printed.column(name));
         assert!(expected[5].is_none() && expected[29_999].is_some());
         for file in ["out.csv", "out.parquet", "out.jsonl"] {
-            assert_eq!(sandbox.ok(&format!("rm -f out.jsonl; {command} -o {file}")).out, "");
+            assert_eq!(sandbox.ok(&format!("{command} -o {file}")).out, "");
         }
         assert!(sandbox.read("out.csv") == printed.out);
         assert!(bits(column(&sandbox, "out.parquet", name)) == expected);

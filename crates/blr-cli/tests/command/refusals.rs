@@ -75,7 +75,7 @@ fn a_bad_row_is_named_by_its_file_and_true_line() {
         sandbox.ok(&format!("(cat big.csv; echo {row}) > bad.csv"));
         for command in [
             "fit 'y ~ log(x) + z' --weights w",
-            "update m.json big.csv",
+            "update --again m.json big.csv",
             "predict m.json >/dev/null",
             "check m.json --held-out",
         ] {

@@ -104,8 +104,10 @@ fn a_window_is_a_fit_of_the_last_rows_and_a_half_life_is_one_with_faded_counts()
     sandbox
         .ok("head -n 41 a.csv | blr stream 'y ~ x + g' --prior flat --half-life 15 --state s.json");
     let expected = sandbox.json("blr fit 'y ~ x + g' faded.csv --prior flat --counts n");
-    assert_same_fit(&sandbox.json("blr update s.json last.csv"), &expected);
-    sandbox.ok("blr predict s.json a.csv && blr sample s.json && blr update window.json a.csv");
+    assert_same_fit(&sandbox.json("blr update s.json last.csv --again"), &expected);
+    sandbox.ok(
+        "blr predict s.json a.csv && blr sample s.json && blr update window.json a.csv --again",
+    );
 }
 
 #[test]
@@ -123,7 +125,7 @@ fn a_state_that_does_not_match_is_refused_and_left_alone() {
         sandbox.refuses(&format!("blr stream {rest} a.csv --state s.json"), 1, &[word]);
     }
     assert_eq!(sandbox.read("s.json"), before);
-    sandbox.ok("blr stream 'y~x' a.csv --state s.json");
+    sandbox.ok("blr stream 'y~x' a.csv --again --state s.json");
 }
 
 #[test]

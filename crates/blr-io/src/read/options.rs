@@ -19,7 +19,7 @@ pub struct Options {
     pub skip_rows: usize,
     /// The sheet of a workbook, by name or by position from 1. The default is the first with a table.
     pub sheet: Option<String>,
-    /// More words or numbers that stand for no value.
+    /// More words or numbers that stand for no value. An empty one sets aside those that are remembered.
     pub missing: Vec<String>,
     /// How to read `03/04/2020`.
     pub date_order: Option<DateOrder>,
@@ -51,8 +51,9 @@ pub struct Conventions {
 impl Options {
     /// Returns the markers that are remembered and those that are given, each once.
     pub(super) fn markers(&self) -> Vec<String> {
-        let mut markers = self.remembered.missing.clone();
-        for marker in &self.missing {
+        let forgets = self.missing.iter().any(String::is_empty);
+        let mut markers = if forgets { Vec::new() } else { self.remembered.missing.clone() };
+        for marker in self.missing.iter().filter(|marker| !marker.is_empty()) {
             if !markers.contains(marker) {
                 markers.push(marker.clone());
             }

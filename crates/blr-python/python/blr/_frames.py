@@ -11,6 +11,7 @@ from blr._native import Table
 
 if TYPE_CHECKING:
     from blr._arrays import Floats
+    from blr._native import Conventions
 
 # How the values that stand for none are written.
 _NOTHING = {"None", "nan", "<NA>", "NaT"}
@@ -41,16 +42,25 @@ def is_of(data: object, library: str, *kinds: str) -> bool:
     return module is not None and isinstance(data, tuple(getattr(module, kind) for kind in kinds))
 
 
+def files(data: Any) -> list[str] | None:
+    """Return the paths that `data` is made of, if it is."""
+    paths = data if isinstance(data, list | tuple) else [data]
+    are_paths = all(isinstance(path, str | os.PathLike) for path in paths)
+    return [os.path.expanduser(path) for path in paths] if are_paths else None
+
+
 @contextmanager
-def table(data: Any, options: ReadOptions) -> Iterator[Table]:
+def table(
+    data: Any, options: ReadOptions, remembered: "Conventions | None" = None
+) -> Iterator[Table]:
     """Give `data` as a table, and afterwards warn of what reading it passed over."""
-    rows = _open(data, options)
+    rows = _open(data, options, remembered)
     yield rows
     for note in rows.notes():
         warnings.warn(note, ReadingWarning, stacklevel=4)
 
 
-def _open(data: Any, options: ReadOptions) -> Table:
+def _open(data: Any, options: ReadOptions, remembered: "Conventions | None" = None) -> Table:
     """Return a frame, a mapping of columns, or files and folders as a table."""
     unknown = sorted(options.keys() - ReadOptions.__optional_keys__)
     if unknown:
@@ -58,12 +68,12 @@ def _open(data: Any, options: ReadOptions) -> Table:
     missing = options.get("missing")
     words = [] if missing is None else [missing] if _is_scalar(missing) else missing
     reading = {**options, "missing": [str(word) for word in cast(Sequence[object], words)]}
+    reading["remembered"] = remembered
     if "sheet" in options:
         reading["sheet"] = str(options["sheet"])
 
-    paths = data if isinstance(data, list | tuple) else [data]
-    if all(isinstance(path, str | os.PathLike) for path in paths):
-        return Table.open([os.path.expanduser(path) for path in paths], reading)
+    if (paths := files(data)) is not None:
+        return Table.open(paths, reading)
     if for_files := sorted(
         options.keys() & {"delimiter", "encoding", "header", "skip_rows", "sheet"}
     ):

@@ -5,8 +5,9 @@ import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
+
+from blr._native import save_report
 
 
 def with_notes(text: str, notes: Sequence[str]) -> str:
@@ -45,7 +46,7 @@ class Report:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the page."""
-        Path(path).expanduser().write_text(self.html, encoding="utf-8")
+        save_report(os.path.expanduser(path), self.html)
 
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles from the notebook's.

@@ -7,10 +7,11 @@ import html
 import os
 import warnings
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any, Self, Unpack, overload
 
 from blr import _native
-from blr._frames import ReadOptions, frame_like, table
+from blr._frames import ReadOptions, files, frame_like, table
 from blr._results import Ranking, Report, Result
 from blr._seed import RandomState, draw_count, seed_from
 
@@ -31,12 +32,15 @@ class TableModel:
     """A formula fitted to a table. `blr.fit` and `blr.load` make one.
 
     It keeps a summary and no rows. Wherever a method takes `data`, that is anything that
-    `blr.fit` reads, and further keywords say how to read it. A call that fails leaves the model
-    as it was. Several threads may use one model at once.
+    `blr.fit` reads, and it is read as the fit's was unless further keywords say otherwise. A call
+    that fails leaves the model as it was. Several threads may use one model at once.
     """
 
     def __init__(self, model: _native.TableModel) -> None:
         self._model = model
+
+    def _table(self, data: Any, reading: ReadOptions) -> AbstractContextManager[_native.Table]:
+        return table(data, reading, self._model.conventions())
 
     def __copy__(self) -> Self:
         return type(self)(copy.copy(self._model))
@@ -72,38 +76,73 @@ class TableModel:
         """The posterior mean of each coefficient, by name."""
         return {each["name"]: each["mean"] for each in self.summary()["coefficients"]}
 
-    def predict(self, data: Any, level: float = 0.95, **reading: Unpack[ReadOptions]) -> Any:
+    def predict(
+        self,
+        data: Any,
+        level: float = 0.95,
+        *,
+        output: str | os.PathLike[str] | None = None,
+        keep: str | Sequence[str] = (),
+        raw: bool = False,
+        **reading: Unpack[ReadOptions],
+    ) -> Any:
         """Return a row of predictions for each row of `data`, in the same kind of frame.
 
         `mean`, `sd`, `lower` and `upper` describe a new observation, and `mean_sd`,
         `mean_lower` and `mean_upper` the curve. A row that lacks an input has missing values.
         A file or a dict gives a dict of arrays.
+
+        With `output`, the rows go to that CSV, Parquet or JSON Lines file instead, in constant
+        memory, behind the columns in `keep`, which may be "all". With `raw`, CSV has no apostrophe
+        before text that a spreadsheet would run.
         """
-        with table(data, reading) as rows:
+        with self._table(data, reading) as rows:
+            if to := _writing(output, data, keep, raw):
+                return self._model.write_predictions(rows, level, to)
             return frame_like(data, dict(self._model.predict(rows, level)))
 
-    def update(self, data: Any, **reading: Unpack[ReadOptions]) -> Self:
-        """Add rows, which may bring new levels. The ranges of the bases stay as they are."""
-        with table(data, reading) as rows:
-            skipped = self._model.update(rows)
+    def update(self, data: Any, *, again: bool = False, **reading: Unpack[ReadOptions]) -> Self:
+        """Add rows, which may bring new levels. The ranges of the bases stay as they are.
+
+        A file or a frame that the model already holds is refused, unless `again` is true.
+        """
+        with self._table(data, reading) as rows:
+            skipped = self._model.update(rows, again)
         _warn(skipped)
         return self
 
-    def merge(self, other: TableModel) -> Self:
+    def merge(self, other: TableModel, *, again: bool = False) -> Self:
         """Add the rows of a model that was fitted alike on other rows.
 
-        If the formula takes ranges from the data, fit `other` with `like=` this model.
+        If the formula takes ranges from the data, fit `other` with `like=` this model. Models that
+        hold the same input are refused, unless `again` is true.
         """
-        self._model.merge(_unwrap(other, "other"))
+        self._model.merge(_unwrap(other, "other"), again)
         return self
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file, which the `blr` command reads too."""
         self._model.save(os.path.expanduser(path))
 
-    def sample_coef(self, n: int, random_state: RandomState = None) -> dict[str, Floats]:
-        """Return `n` joint draws of each coefficient, by name."""
-        names, draws = self._model.sample_coefficients(draw_count(n), seed_from(random_state))
+    @overload
+    def sample_coef(self, n: int, random_state: RandomState = None) -> dict[str, Floats]: ...
+    @overload
+    def sample_coef(
+        self, n: int, random_state: RandomState = None, *, output: str | os.PathLike[str]
+    ) -> None: ...
+    def sample_coef(
+        self,
+        n: int,
+        random_state: RandomState = None,
+        *,
+        output: str | os.PathLike[str] | None = None,
+    ) -> dict[str, Floats] | None:
+        """Return `n` joint draws of each coefficient, by name, or write them to `output`."""
+        count, seed = draw_count(n), seed_from(random_state)
+        if to := _writing(output, None, (), raw=False):
+            self._model.write_draws(None, (count, seed, False), to)
+            return None
+        names, draws = self._model.sample_coefficients(count, seed)
         return dict(zip(names, draws.T, strict=True))
 
     def sample_y(
@@ -113,14 +152,20 @@ class TableModel:
         random_state: RandomState = None,
         *,
         with_noise: bool = True,
+        output: str | os.PathLike[str] | None = None,
+        keep: str | Sequence[str] = (),
+        raw: bool = False,
         **reading: Unpack[ReadOptions],
-    ) -> Floats:
+    ) -> Any:
         """Return `n` joint draws of new observations, of shape (rows, n).
 
         With `with_noise=False` each column is one drawn curve. A row that lacks an input is NaN.
+        `output`, `keep` and `raw` are as for `predict`.
         """
         count, seed = draw_count(n), seed_from(random_state)
-        with table(data, reading) as rows:
+        with self._table(data, reading) as rows:
+            if to := _writing(output, data, keep, raw):
+                return self._model.write_draws(rows, (count, seed, with_noise), to)
             return self._model.sample_at(rows, count, seed, with_noise)
 
     def check(
@@ -131,7 +176,7 @@ class TableModel:
         `data` holds the fitted rows, each of which is predicted from the others, or with
         `held_out` new rows.
         """
-        with table(data, reading) as rows:
+        with self._table(data, reading) as rows:
             return Result(*self._model.check(rows, held_out, level))
 
     def plot(
@@ -156,7 +201,7 @@ class TableModel:
         choices = _choices(inputs, coefficients, held_out, level, draws, random_state)
         if data is None:
             return self._model.figure(kind, None, choices)
-        with table(data, reading) as rows:
+        with self._table(data, reading) as rows:
             return self._model.figure(kind, rows, choices)
 
     def report(
@@ -164,8 +209,23 @@ class TableModel:
     ) -> Report:
         """Return the page of `blr report`, which a notebook shows and `save` writes."""
         choices = _choices((), (), held_out, level, 5, 0)
-        with table(data, reading) as rows:
+        with self._table(data, reading) as rows:
             return Report(self._model.report(rows, choices))
+
+
+def _names(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _writing(
+    output: str | os.PathLike[str] | None, data: Any, keep: str | Sequence[str], raw: bool
+) -> dict[str, object] | None:
+    if output is None:
+        if _names(keep) or raw:
+            raise TypeError("keep and raw describe a file; name it with output=")
+        return None
+    path = os.path.expanduser(output)
+    return {"output": path, "inputs": files(data) or [], "keep": _names(keep), "raw": raw}
 
 
 def _choices(
@@ -177,8 +237,8 @@ def _choices(
     random_state: RandomState,
 ) -> dict[str, object]:
     return {
-        "inputs": [inputs] if isinstance(inputs, str) else list(inputs),
-        "coefficients": [coefficients] if isinstance(coefficients, str) else list(coefficients),
+        "inputs": _names(inputs),
+        "coefficients": _names(coefficients),
         "held_out": held_out,
         "level": level,
         "draws": draw_count(draws),
@@ -206,6 +266,7 @@ def fit(
     noise: str | None = None,
     robust: bool = False,
     like: TableModel | None = None,
+    again: bool = False,
     **reading: Unpack[ReadOptions],
 ) -> TableModel:
     """Fit a formula to a table, as `blr fit` does.
@@ -236,6 +297,8 @@ def fit(
         Whether the noise is Student-t, so that outliers get little weight.
     like : TableModel
         The model to take the ranges of the bases from, so that the two can be merged.
+    again : bool
+        Whether files that hold the same rows are counted twice, and not refused.
     **reading
         `delimiter`, `decimal`, `encoding`, `header`, `skip_rows`, `sheet`, `missing` and
         `date_order`, for the rare file that needs them.
@@ -255,6 +318,7 @@ def fit(
         "counts": counts,
         "noise": noise,
         "robust": robust,
+        "again": again,
     }
     for name in ("weights", "counts"):
         if not isinstance(options[name], str | None):

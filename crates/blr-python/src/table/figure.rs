@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use blr_report::refusal;
-use blr_table::Method;
+use blr_report::{Format, refusal};
+use blr_table::{Content, Method};
 use pyo3::prelude::*;
 
 use crate::error::table_error;
@@ -23,12 +23,26 @@ impl Figure {
 
     /// Write the figure as SVG or PNG, by the file's extension.
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        threads::run(py, Size::Large, || self.0.save(path).map_err(refusal).map_err(table_error))
+        threads::run(py, Size::Large, || {
+            let bytes = Format::of(&path).and_then(|format| self.0.to_bytes(format));
+            bytes
+                .map_err(refusal)
+                .and_then(|bytes| Content::Figure.save(&path, &bytes))
+                .map_err(table_error)
+        })
     }
 
     fn _repr_svg_(&self, py: Python<'_>) -> PyResult<String> {
         self.to_svg(py)
     }
+}
+
+/// Writes the page of a report.
+#[pyfunction]
+pub(crate) fn save_report(py: Python<'_>, path: PathBuf, html: &str) -> PyResult<()> {
+    threads::run(py, Size::Large, || {
+        Content::Report.save(&path, html.as_bytes()).map_err(table_error)
+    })
 }
 
 /// The keywords that `plot` and `report` share.

@@ -5,6 +5,6 @@ mod model;
 mod options;
 mod source;
 
-pub(crate) use figure::Figure;
+pub(crate) use figure::{Figure, save_report};
 pub(crate) use model::{TableModel, compare};
-pub(crate) use source::Table;
+pub(crate) use source::{Conventions, Table};

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use blr_table::{Comparison, Formula, Method, Model, PREDICTION_COLUMNS, Sampling};
+use blr_table::{
+    Comparison, Formula, Method, Model, Output, PREDICTION_COLUMNS, Repeats, Sampling,
+};
 use blr_text::{Message, Printed};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
@@ -12,6 +14,7 @@ use pyo3::types::{PyTuple, PyType};
 use super::Table;
 use super::figure::{Choices, Figure};
 use super::options::FitOptions;
+use super::source::Conventions;
 use crate::arrays::{NewMatrix, NewVector, to_numpy};
 use crate::error::table_error;
 use crate::memory::{room_to_load, room_to_save};
@@ -28,6 +31,23 @@ fn texts(result: impl Printed) -> Texts {
 
 fn worded(note: &Message) -> String {
     note.worded(keyword)
+}
+
+/// The file that results go to, and what goes in front of them.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Writing {
+    output: PathBuf,
+    /// The files that are being read.
+    inputs: Vec<PathBuf>,
+    keep: Vec<String>,
+    raw: bool,
+}
+
+impl Writing {
+    fn output(self) -> blr_table::Result<Output<'static>> {
+        Ok(Output::file(&self.output, &self.inputs, |_| {})?.keep(self.keep).raw(self.raw))
+    }
 }
 
 /// A model that several threads may use at once.
@@ -123,18 +143,24 @@ impl TableModel {
         self.describe(py, |model| Ok(model.tally().note().as_ref().map(worded)))
     }
 
+    fn conventions(&self, py: Python<'_>) -> PyResult<Conventions> {
+        self.0.with(py, Size::Large, |model| Ok(Conventions(model.conventions().clone())))
+    }
+
     fn overview(&self, py: Python<'_>, level: f64) -> PyResult<Texts> {
         self.describe(py, |model| model.overview(level)).map(texts)
     }
 
     /// Returns a note if rows were skipped.
-    fn update(&self, py: Python<'_>, table: &Table) -> PyResult<Option<String>> {
-        self.change(py, |model| Ok(model.update(&table.0)?.note().as_ref().map(worded)))
+    fn update(&self, py: Python<'_>, table: &Table, again: bool) -> PyResult<Option<String>> {
+        self.change(py, |model| {
+            Ok(model.update_with(&table.0, Repeats::count_if(again))?.note().as_ref().map(worded))
+        })
     }
 
-    fn merge(&self, py: Python<'_>, other: &Self) -> PyResult<()> {
+    fn merge(&self, py: Python<'_>, other: &Self, again: bool) -> PyResult<()> {
         let other = other.snapshot(py)?;
-        self.change(py, |model| model.merge(&other))
+        self.change(py, |model| model.merge_with(&other, Repeats::count_if(again)))
     }
 
     fn predict<'py>(
@@ -168,6 +194,32 @@ impl TableModel {
     ) -> PyResult<NewMatrix<'py>> {
         let sampling = Sampling { draws, seed, with_noise };
         to_numpy(py, self.read(py, |model| model.curve_draws(&table.0, sampling))?)
+    }
+
+    fn write_predictions(
+        &self,
+        py: Python<'_>,
+        table: &Table,
+        level: f64,
+        to: Writing,
+    ) -> PyResult<()> {
+        self.read(py, |model| model.write_predictions(&table.0, level, to.output()?).map(drop))
+    }
+
+    /// Writes draws at the rows of `table`, or else of the coefficients.
+    fn write_draws(
+        &self,
+        py: Python<'_>,
+        table: Option<&Table>,
+        sampling: (usize, u64, bool),
+        to: Writing,
+    ) -> PyResult<()> {
+        let (draws, seed, with_noise) = sampling;
+        let sampling = Sampling { draws, seed, with_noise };
+        self.read(py, |model| match table {
+            Some(table) => model.write_curve_draws(&table.0, sampling, to.output()?).map(drop),
+            None => model.write_coefficient_draws(sampling, to.output()?),
+        })
     }
 
     fn check(&self, py: Python<'_>, table: &Table, held_out: bool, level: f64) -> PyResult<Texts> {

@@ -1,6 +1,6 @@
 //! The options of `blr fit`.
 
-use blr_table::{Model, Settings, prior_named};
+use blr_table::{Model, Repeats, Settings, prior_named};
 use pyo3::prelude::*;
 
 /// The keywords of `blr.fit` that describe the prior, the noise and the weights.
@@ -18,6 +18,8 @@ pub(crate) struct FitOptions {
     robust: bool,
     weights: Option<String>,
     counts: Option<String>,
+    #[pyo3(default)]
+    again: bool,
 }
 
 impl FitOptions {
@@ -37,6 +39,7 @@ impl FitOptions {
             weights: self.weights,
             counts: self.counts,
             like,
+            repeats: Repeats::count_if(self.again),
             ..Settings::default()
         })
     }

@@ -18,7 +18,11 @@ use crate::threads::{self, Size};
 #[pyclass(frozen, module = "blr._native")]
 pub(crate) struct Table(pub(super) read::Table);
 
-/// The keys of `blr._frames.ReadOptions`.
+/// How a model's tables were read.
+#[pyclass(frozen, module = "blr._native")]
+pub(crate) struct Conventions(pub(super) read::Conventions);
+
+/// The keys of `blr._frames.ReadOptions`, and what a model remembers.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 struct ReadOptions {
@@ -37,6 +41,8 @@ struct ReadOptions {
     missing: Vec<String>,
     #[pyo3(default)]
     date_order: Option<String>,
+    #[pyo3(default)]
+    remembered: Option<Py<Conventions>>,
 }
 
 impl ReadOptions {
@@ -50,6 +56,7 @@ impl ReadOptions {
             sheet: self.sheet,
             missing: self.missing,
             date_order: parse("date_order", self.date_order)?,
+            remembered: self.remembered.map(|own| own.get().0.clone()).unwrap_or_default(),
             access: Access::Repeated,
             ..read::Options::default()
         })

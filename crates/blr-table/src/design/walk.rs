@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Block, Design, Extent, Purpose, Reader, Sifted};
 use crate::{
     error::{Error, Result},
-    read::Table,
+    read::{Batch, Table},
 };
 
 /// How many rows of a table were read.
@@ -71,6 +71,17 @@ impl Design {
         &self,
         table: &Table,
         map: impl Fn(Block) -> Result<T> + Sync,
+        consume: impl FnMut(T) -> Result<()>,
+    ) -> Result<Tally> {
+        self.walk_watched(table, (|_: &Batch| (), Ok), map, consume)
+    }
+
+    /// As [`Design::walk_uncoded`]. `look` also gets each whole batch, and `note` its results in order.
+    pub(crate) fn walk_watched<S: Send, T: Send>(
+        &self,
+        table: &Table,
+        (look, mut note): (impl Fn(&Batch) -> S + Sync, impl FnMut(S) -> Result<()>),
+        map: impl Fn(Block) -> Result<T> + Sync,
         mut consume: impl FnMut(T) -> Result<()>,
     ) -> Result<Tally> {
         let (reader, mut tally) = (Reader::new(self, table, Purpose::Learn, &[]), Tally::default());
@@ -78,11 +89,13 @@ impl Design {
             &reader.requests,
             |batch| {
                 blr::checkpoint::pass();
+                let seen = look(&batch);
                 let sifted = reader.sift(batch).whole()?;
                 let rows = Tally::of(&sifted);
-                Ok((rows, (sifted.block.rows() > 0).then(|| map(sifted.block)).transpose()?))
+                Ok((seen, rows, (sifted.block.rows() > 0).then(|| map(sifted.block)).transpose()?))
             },
-            |(rows, mapped)| {
+            |(seen, rows, mapped)| {
+                note(seen)?;
                 tally.add(rows);
                 mapped.map_or(Ok(()), &mut consume)
             },

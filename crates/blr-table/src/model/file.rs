@@ -7,12 +7,13 @@ use std::{
 };
 
 use blr::AnyBackend;
-use blr_text::message;
+use blr_text::{Remedy, at_most, message};
 use foldhash::HashSet;
 
 use super::Model;
 use crate::{
     error::{Error, Result},
+    inputs::Repeats,
     output::{self, Content, failure, start_of},
     write::{Draft, OutputFile},
 };
@@ -57,25 +58,28 @@ impl Model {
     ///
     /// # Errors
     ///
-    /// As [`Model::load`] and [`Model::merge`], and [`Error::Setting`] if a file is named twice,
-    /// which would count its rows twice, or none is.
-    pub fn merge_files(paths: &[PathBuf], backend: AnyBackend) -> Result<Self> {
+    /// As [`Model::load`] and [`Model::merge`], and [`Error::Setting`] if no file is named, or one
+    /// is named twice and `repeats` are refused.
+    pub fn merge_files(paths: &[PathBuf], backend: AnyBackend, repeats: Repeats) -> Result<Self> {
         let (first, others) =
             paths.split_first().ok_or_else(|| Error::Setting("there is no model".into()))?;
         let mut seen = HashSet::default();
         let is_repeated =
             |path: &&PathBuf| fs::canonicalize(path).is_ok_and(|real| !seen.insert(real));
-        if let Some(path) = paths.iter().find(is_repeated) {
+        if let Some(path) = paths.iter().find(is_repeated).filter(|_| repeats == Repeats::Refuse) {
             let path = path.display();
             return Err(Error::Setting(message!(
-                "{path} is named twice, so its rows would count twice"
+                "{path} is named twice, so its rows would count twice; pass {} if they should",
+                Remedy::Again
             )));
         }
         let mut model = Self::load(first)?.with_backend(backend);
-        for path in others {
-            model.merge(&Self::load(path)?).map_err(|error| {
-                let (first, path) = (first.display(), path.display());
-                Error::Unsuitable(message!("cannot merge {first} and {path}: {}", error.message()))
+        for (index, path) in others.iter().enumerate() {
+            model = model.merged(&Self::load(path)?, repeats).map_err(|error| {
+                let before =
+                    at_most(3, paths[..=index].iter().map(|path| path.display().to_string()));
+                let path = path.display();
+                Error::Unsuitable(message!("cannot merge {before} and {path}: {}", error.message()))
             })?;
         }
         Ok(model)

@@ -7,13 +7,14 @@ use blr::{
     generic::{self, Online, Summary},
 };
 use blr_formula::Formula;
-use blr_text::{listed, message};
+use blr_text::{Remedy, listed, message};
 
 use super::{Model, Settings};
 use crate::{
     design::{Block, Design, Plan, Seen, Tally, Variable},
     error::{Error, Result},
-    read::Table,
+    inputs::{Hashed, Inputs, Intake, Repeats, RowHasher},
+    read::{Batch, Conventions, Table},
 };
 
 const NO_PRIOR_MEAN: &str = "the rows bring a new level, for which the prior mean has no number; fit \
@@ -40,7 +41,7 @@ impl Model {
     pub(super) fn fit_plan(plan: Plan<'_>, table: &Table, settings: &Settings<'_>) -> Result<Self> {
         settings.check()?;
         let mut model = Self::empty(Design::new(plan, table, true)?, settings)?;
-        let tally = model.learn(table)?;
+        let tally = model.learn(table, settings.repeats)?;
         if model.online().rows() == 0 {
             return Err(model.design.no_rows(table, tally));
         }
@@ -59,7 +60,15 @@ impl Model {
             Spec { prior: blr::PriorKind::named(spec.prior().name()), prior_mean: None, ..spec };
         let summary = Summary::<blr::AnyBackend>::for_basis(design.basis()).with_backend(backend);
         let core = generic::Model::new(&spec, summary).map_err(Error::setting)?;
-        Ok(Self { design, core, backend, tally: Tally::default(), refit: None })
+        Ok(Self {
+            design,
+            core,
+            backend,
+            tally: Tally::default(),
+            refit: None,
+            conventions: Conventions::default(),
+            inputs: Inputs::default(),
+        })
     }
 
     pub(super) fn take_prior_mean(&mut self, settings: &Settings<'_>) -> Result<()> {
@@ -82,26 +91,57 @@ impl Model {
     ///
     /// # Errors
     ///
-    /// If a row is at fault, or the model had a posterior and would then have none.
+    /// If a row is at fault, the model already holds one of the table's inputs, or it had a
+    /// posterior and would then have none.
     pub fn update(&mut self, table: &Table) -> Result<Tally> {
+        self.update_with(table, Repeats::Refuse)
+    }
+
+    /// As [`Model::update`], with a choice of what to do with an input that the model holds.
+    ///
+    /// # Errors
+    ///
+    /// As [`Model::update`].
+    pub fn update_with(&mut self, table: &Table, repeats: Repeats) -> Result<Tally> {
         self.core.expect_incremental()?;
         let mut updated = self.clone();
-        let tally = updated.learn(table)?;
-        if let Err(error) = updated.posterior()
+        let tally = updated.learn(table, repeats)?;
+        self.replace_with(updated).map(|()| tally)
+    }
+
+    /// Becomes `larger`, unless that loses the posterior.
+    fn replace_with(&mut self, larger: Self) -> Result<()> {
+        if let Err(error) = larger.posterior()
             && self.posterior().is_ok()
         {
             return Err(error);
         }
-        *self = updated;
-        Ok(tally)
+        *self = larger;
+        Ok(())
     }
 
     /// Adds the rows of a model that was fitted alike on other rows. The prior counts once.
     ///
     /// # Errors
     ///
-    /// If the two differ in their terms, ranges, weights or priors, or either forgets.
+    /// If the two differ in their terms, ranges, weights or priors, either forgets, both hold
+    /// the same input, or this one had a posterior and would then have none.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
+        self.merge_with(other, Repeats::Refuse)
+    }
+
+    /// As [`Model::merge`], with a choice of what to do with an input that both hold.
+    ///
+    /// # Errors
+    ///
+    /// As [`Model::merge`].
+    pub fn merge_with(&mut self, other: &Self, repeats: Repeats) -> Result<()> {
+        let merged = self.merged(other, repeats)?;
+        self.replace_with(merged)
+    }
+
+    /// Returns the model of the rows of both, and does not solve it.
+    pub(super) fn merged(&self, other: &Self, repeats: Repeats) -> Result<Self> {
         self.core.expect_incremental()?;
         other.core.expect_incremental()?;
         let [own, theirs] = self.design.aligned(&other.design)?;
@@ -113,11 +153,19 @@ impl Model {
         }
         merged.core.merge(&added.core)?;
         merged.tally.add(other.tally);
-        *self = merged;
-        Ok(())
+        if repeats == Repeats::Refuse && self.inputs.overlap(&other.inputs) {
+            return Err(Error::Unsuitable(message!(
+                "both models hold the same input; fit each on rows of its own, or pass {} to count \
+                 those rows twice",
+                Remedy::Again
+            )));
+        }
+        merged.inputs.append(&other.inputs, other.tally.taken);
+        merged.remember(other.conventions.clone());
+        Ok(merged)
     }
 
-    fn learn(&mut self, table: &Table) -> Result<Tally> {
+    fn learn(&mut self, table: &Table, repeats: Repeats) -> Result<Tally> {
         let (start, backend) = (self.design.clone(), self.backend);
         // Where no row can change the features, the thread that parsed a block also summarises it.
         let is_fixed = !start.has_categories()
@@ -137,25 +185,31 @@ impl Model {
         };
 
         let (mut variables, mut waiting, mut rows) = (start.variables().to_vec(), Vec::new(), 0);
-        let tally = start.walk_uncoded(table, prepare, |(seen, prepared): (Vec<Seen>, _)| {
-            Design::observe(&mut variables, &seen, table.name())?;
-            match prepared {
-                Prepared::Summarised(summary) => {
-                    let online = self.core.online_mut()?;
-                    online.merge(&Online::from_summary(*summary, online.prior().clone()))?;
+        let (hasher, mut intake) =
+            (RowHasher::new(&start), Intake::new(self.inputs.clone(), repeats));
+        let watch = (|batch: &Batch| Hashed::of(batch, &hasher), |hashed| intake.take(hashed));
+        let tally =
+            start.walk_watched(table, watch, prepare, |(seen, prepared): (Vec<Seen>, _)| {
+                Design::observe(&mut variables, &seen, table.name())?;
+                match prepared {
+                    Prepared::Summarised(summary) => {
+                        let online = self.core.online_mut()?;
+                        online.merge(&Online::from_summary(*summary, online.prior().clone()))?;
+                    }
+                    Prepared::Whole(block) => {
+                        rows += block.rows();
+                        waiting.push(block);
+                    }
                 }
-                Prepared::Whole(block) => {
-                    rows += block.rows();
-                    waiting.push(block);
+                if rows >= self.design.rows_to_gather() {
+                    rows = 0;
+                    self.learn_blocks(&variables, std::mem::take(&mut waiting))?;
                 }
-            }
-            if rows >= self.design.rows_to_gather() {
-                rows = 0;
-                self.learn_blocks(&variables, std::mem::take(&mut waiting))?;
-            }
-            Ok(())
-        })?;
+                Ok(())
+            })?;
+        self.inputs = intake.finish()?;
         self.learn_blocks(&variables, waiting)?;
+        self.remember(table.conventions());
         self.tally.add(tally);
         Ok(tally)
     }

@@ -23,6 +23,8 @@ use blr_text::message;
 use crate::{
     design::{Design, Tally},
     error::{Error, Result},
+    inputs::Inputs,
+    read::Conventions,
 };
 
 pub use compare::{Comparison, Ranked};
@@ -34,7 +36,7 @@ pub use predict::{Forecasts, PREDICTION_COLUMNS};
 pub use sample::Sampling;
 pub use score::{Coverage, Method, Predicted, RowSet, Scored};
 pub use settings::{Settings, prior_named};
-pub use stream::{Answer, Answers, Feed, STREAM_COLUMNS};
+pub use stream::{Answer, Answers, Feed, STREAM_COLUMNS, Start};
 
 /// A [`Design`], a prior and the summary of the rows learned so far. A call that fails leaves it
 /// as it was, except that a stream keeps the rows before a bad one.
@@ -46,6 +48,8 @@ pub struct Model {
     tally: Tally,
     /// Present if the fit is robust or its noise varies.
     refit: Option<reweight::Refit>,
+    conventions: Conventions,
+    inputs: Inputs,
 }
 
 impl Model {
@@ -73,6 +77,24 @@ impl Model {
     /// Returns how many rows of input the model has taken, over all its fits, updates and streams.
     pub fn tally(&self) -> Tally {
         self.tally
+    }
+
+    /// Returns how its tables were read. Open later ones with it as
+    /// [`Options::remembered`](crate::read::Options::remembered).
+    pub fn conventions(&self) -> &Conventions {
+        &self.conventions
+    }
+
+    /// Adds the markers of a later table. The first to show a decimal mark or a date order sets it.
+    fn remember(&mut self, later: Conventions) {
+        let own = &mut self.conventions;
+        (own.decimal, own.date_order) =
+            (own.decimal.or(later.decimal), own.date_order.or(later.date_order));
+        for marker in later.missing {
+            if !own.missing.contains(&marker) {
+                own.missing.push(marker);
+            }
+        }
     }
 
     /// Returns the posterior, over the features of the design's basis.

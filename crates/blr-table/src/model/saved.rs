@@ -13,6 +13,8 @@ use super::{
 use crate::{
     design::{Design, Tally},
     error::{Error, Result},
+    inputs::Inputs,
+    read::{Conventions, DateOrder, Decimal},
     schema, sealed,
 };
 
@@ -38,6 +40,8 @@ impl Model {
                 files: files.0.into_iter().map(file).collect(),
                 fit,
             }),
+            reading: saved_reading(&self.conventions),
+            inputs: self.inputs.save(),
         };
         sealed::write(&saved, out)
     }
@@ -89,6 +93,28 @@ impl Model {
             backend: AnyBackend::default(),
             tally: Tally { taken: saved.rows_taken, skipped: saved.skipped_rows },
             refit,
+            conventions: restored_reading(saved.reading)
+                .map_err(|expected| Error::Unsuitable(message!("in `reading`, {expected}")))?,
+            inputs: Inputs::restore(saved.inputs, saved.rows_taken)
+                .ok_or_else(|| Error::Unsuitable("its inputs are not of its rows".into()))?,
         })
     }
+}
+
+fn saved_reading(conventions: &Conventions) -> schema::Reading {
+    let mark = |decimal| if decimal == Decimal::Point { "." } else { "," };
+    let order = |order| if order == DateOrder::DayFirst { "dmy" } else { "mdy" };
+    schema::Reading {
+        missing: conventions.missing.clone(),
+        decimal: conventions.decimal.map(mark).map(str::to_owned),
+        date_order: conventions.date_order.map(order).map(str::to_owned),
+    }
+}
+
+fn restored_reading(saved: schema::Reading) -> Result<Conventions, &'static str> {
+    Ok(Conventions {
+        missing: saved.missing,
+        decimal: saved.decimal.as_deref().map(str::parse).transpose()?,
+        date_order: saved.date_order.as_deref().map(str::parse).transpose()?,
+    })
 }

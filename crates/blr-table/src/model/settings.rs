@@ -8,6 +8,7 @@ use super::Model;
 use crate::{
     design::Plan,
     error::{Error, Result},
+    inputs::Repeats,
 };
 
 /// Returns the prior that a table's model knows by `name`, or [`Error::Setting`].
@@ -33,6 +34,8 @@ pub struct Settings<'a> {
     pub counts: Option<String>,
     /// The model to take basis ranges from, so that the two can be merged.
     pub like: Option<&'a Model>,
+    /// What to do with a file whose rows are those of an earlier one.
+    pub repeats: Repeats,
     /// What does the linear algebra.
     pub backend: AnyBackend,
 }

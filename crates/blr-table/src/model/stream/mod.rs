@@ -14,7 +14,7 @@ use crate::{
     read::Table,
 };
 
-pub use feed::{Answers, Feed, STREAM_COLUMNS};
+pub use feed::{Answers, Feed, STREAM_COLUMNS, Start};
 pub use rows::Answer;
 
 impl Model {
