@@ -78,7 +78,7 @@ def test_summaries_checks_rankings_and_draws_are_those_of_the_command(frame):
 def test_a_stream_s_state_can_be_loaded_and_updated(frame):
     command("stream", "y ~ x + kind", "rows.csv", "--half-life", "50", "--state", "state.json")
     model = blr.load("state.json").update(frame, again=True)
-    command("update", "state.json", "rows.csv")
+    command("update", "state.json", "rows.csv", "--again")
     assert_allclose(model.predict(frame), read(command("predict", "state.json", "rows.csv")))
 
 
