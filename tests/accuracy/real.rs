@@ -26,7 +26,7 @@ pub(crate) fn check(folder: &Path) -> Result<bool> {
         let digits = |on| Ok(table::digits(&adults(on, &people, rows)?, &expected));
         enough &= table::print_row(&format!("Adults, gaussian, after row {rows}"), 9.0, digits)?;
     }
-    Ok(enough & table::print_row("Diabetes, auto", 3.0, |on| diabetes(on, &patients))?)
+    Ok(enough & table::print_row("Diabetes, ridge", 3.0, |on| diabetes(on, &patients))?)
 }
 
 fn means_then_scales(posterior: &Posterior<AnyBackend>, picked: &[usize]) -> Vec<f64> {
@@ -77,7 +77,7 @@ fn diabetes(on: AnyBackend, patients: &[Vec<f64>]) -> Result<f64> {
         patients.iter().map(|row| (row[..10].to_vec(), row[10])).unzip();
     let mut summary = Summary::new(10).with_backend(on);
     summary.add_rows(&features, &targets)?;
-    let posterior = Prior::auto().posterior(&summary)?;
+    let posterior = Prior::ridge().posterior(&summary)?;
     let (Tuning::Shrinkage { shrinkage, .. }, Some(evidence)) =
         (posterior.tuning(), posterior.log_evidence())
     else {

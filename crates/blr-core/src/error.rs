@@ -17,8 +17,6 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// The column that an error is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Column {
-    /// The column of ones.
-    Intercept,
     /// A feature, counted from zero.
     Feature(usize),
     /// The target.
@@ -30,7 +28,6 @@ pub enum Column {
 impl fmt::Display for Column {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Intercept => f.write_str("the intercept"),
             Self::Feature(index) => write!(f, "column {index}"),
             Self::Target => f.write_str("the target"),
             Self::Named(name) => write!(f, "`{name}`"),
@@ -136,13 +133,11 @@ pub enum Error {
          times a row occurred, so give relative weights as precision weights"
     )]
     CountsTooSmall { total: f64 },
-    /// The `flat` prior met columns that determine each other.
+    /// A stream's target has had one value only.
     #[error(
-        "the `flat` prior cannot tell apart the effects of {}, which are linearly dependent; \
-         remove one, or use the `auto` prior",
-        list(columns)
+        "the target has not varied yet, so the noise is not known; give more rows, or the noise"
     )]
-    Dependent { columns: Vec<Column> },
+    ConstantTarget,
     /// A column varies so little that its squares underflow.
     #[error("{column} varies by less than {:e}; multiply it by a constant", 1.0 / MAX_VALUE)]
     TooSmall { column: Column },
@@ -180,19 +175,11 @@ impl Error {
     /// Returns the error with each feature it mentions called by its entry in `features`.
     #[must_use]
     pub fn with_names(mut self, features: &[impl AsRef<str>]) -> Self {
-        let columns = match &mut self {
-            Self::BadValue { column, .. } | Self::TooSmall { column } => {
-                std::slice::from_mut(column)
-            }
-            Self::Dependent { columns } => columns.as_mut_slice(),
-            _ => &mut [],
-        };
-        for column in columns {
-            if let Column::Feature(index) = *column
-                && let Some(name) = features.get(index)
-            {
-                *column = Column::Named(name.as_ref().to_owned());
-            }
+        if let Self::BadValue { column, .. } | Self::TooSmall { column } = &mut self
+            && let Column::Feature(index) = *column
+            && let Some(name) = features.get(index)
+        {
+            *column = Column::Named(name.as_ref().to_owned());
         }
         self
     }
@@ -205,18 +192,6 @@ fn describe(value: f64) -> String {
         "NaN".to_owned()
     } else {
         "infinite".to_owned()
-    }
-}
-
-fn list(columns: &[Column]) -> String {
-    const SHOWN: usize = 12;
-    let mut names: Vec<String> = columns.iter().take(SHOWN).map(Column::to_string).collect();
-    if columns.len() > SHOWN {
-        names.push(format!("{} more", columns.len() - SHOWN));
-    }
-    match names.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => names.concat(),
     }
 }
 

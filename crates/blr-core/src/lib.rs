@@ -27,7 +27,7 @@ pub use check::{Axis, Calibration, Diagnosis, Finding, LeaveOneOut, Scores};
 pub use error::{Clash, Column, Error, MAX_COEFFICIENTS, MAX_VALUE, MAX_WEIGHT, Result, Setting};
 pub use model::{Covariance, Fitted, Model, PriorKind, Spec};
 pub use posterior::{
-    Coefficient, Draws, Interval, Level, Posterior, Predictions, Predictive, Student,
+    Alias, Coefficient, Draws, Interval, Level, Posterior, Predictions, Predictive, Student,
 };
 pub use prior::{Normal, Prior, Status, Tuning};
 pub use reweight::{Distrusted, Observations, Pass, Reweighted, Reweighting, Totals};

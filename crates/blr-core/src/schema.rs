@@ -50,6 +50,8 @@ plain! {
         pub unfaded: Option<Unfaded>,
         /// Each term lists the parts that it multiplies.
         pub terms: Option<Vec<Vec<Part>>>,
+        /// While rows are few: each distinct one's hash, the columns of its levels, and its count.
+        pub distinct: Option<Vec<(u64, Vec<usize>, f64)>>,
     }
 
     pub(crate) struct Tally {
@@ -75,6 +77,15 @@ plain! {
         pub width: usize,
         pub sums_to_one: bool,
         pub anchor: f64,
+        /// Format 1 has none.
+        pub kind: Option<PartKind>,
+    }
+
+    pub(crate) enum PartKind {
+        Plain,
+        Category { reference: usize },
+        Spline,
+        Pooled,
     }
 
     pub(crate) struct Prior {
@@ -84,7 +95,11 @@ plain! {
     }
 
     pub(crate) enum PriorKind {
-        Auto,
+        /// The `auto` prior.
+        Adaptive,
+        /// Format 1 called it `auto`.
+        #[serde(alias = "auto")]
+        Ridge,
         Ard,
         Flat,
         Gaussian(Normal),
@@ -117,6 +132,8 @@ plain! {
         pub predictor: Option<Predictor>,
         pub fresh_for: u64,
         pub scores: Scores,
+        #[serde(default)]
+        pub by_row: bool,
     }
 
     pub(crate) enum Memory {
@@ -165,6 +182,8 @@ plain! {
         pub factor: Triangle,
         pub penalty: Penalty,
         pub noise: Noise,
+        #[serde(default)]
+        pub open: usize,
         pub mean_weight: f64,
     }
 

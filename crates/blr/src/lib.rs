@@ -36,7 +36,7 @@ pub use blr_core::input::{Block, Rows, Terms, Values, Weight, Weights};
 pub use blr_core::linalg::checkpoint;
 pub use blr_core::linalg::{Backend, MatRef, Matrix};
 pub use blr_core::{
-    Axis, Calibration, Clash, Coefficient, Column, Covariance, Diagnosis, Distrusted, Error,
+    Alias, Axis, Calibration, Clash, Coefficient, Column, Covariance, Diagnosis, Distrusted, Error,
     Finding, Forgetting, Interval, LeaveOneOut, Level, MAX_COEFFICIENTS, MAX_VALUE, MAX_WEIGHT,
     Normal, Observations, Pass, Predictions, Predictive, Prior, PriorKind, Result, Reweighting,
     Scores, Setting, Spec, Status, Student, Totals, Tuning,

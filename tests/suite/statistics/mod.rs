@@ -1,6 +1,7 @@
 //! The statistics, through the public interface of `blr`, against results worked out independently.
 
 mod answer;
+mod default;
 mod exact;
 mod expected;
 mod hard;

@@ -211,8 +211,8 @@ pub(super) fn for_all_samples(cases: u32, law: impl Fn(&Sample, &mut Random)) {
 }
 
 /// Returns the priors whose answers depend on no unit or origin.
-pub(super) fn unitless_priors() -> [Prior; 3] {
-    [Prior::auto(), Prior::ard(), Prior::flat()]
+pub(super) fn unitless_priors() -> [Prior; 4] {
+    [Prior::auto(), Prior::ridge(), Prior::ard(), Prior::flat()]
 }
 
 /// Returns every kind of prior, and some with known noise or no intercept.
@@ -223,6 +223,7 @@ pub(super) fn every_prior() -> Vec<Prior> {
         Prior::conjugate(0.5, 2.0, 3.0),
         Prior::auto().noise_precision(1.5),
         Prior::auto().intercept(false),
+        Prior::ridge().noise_precision(1.5).intercept(false),
     ];
     unitless_priors().into_iter().chain(others).collect()
 }

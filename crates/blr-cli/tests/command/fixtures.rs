@@ -35,6 +35,9 @@ pub(crate) fn folder() -> PathBuf {
 fn assert_holds(old: &Value, new: &Value, at: &str) {
     match (old, new) {
         _ if at.ends_with("/format_version") || at.ends_with("/penalty") => {}
+        (Value::String(old), _) if old == "auto" && at.ends_with("/kind") => {
+            assert_eq!(new, "ridge")
+        }
         (Value::Object(old), _) => {
             old.iter().for_each(|(key, old)| assert_holds(old, &new[key], &format!("{at}/{key}")))
         }

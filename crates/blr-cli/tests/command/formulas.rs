@@ -16,7 +16,7 @@ fn terms_multiply_out_in_the_order_written() {
         (". - w - G", "(intercept) x z"),
         ("1", "(intercept)"),
         ("x:g", "(intercept) x:g[east] x:g[north] x:g[west]"),
-        ("C(w) + w", "(intercept) w[1] w[2] w[3] w"),
+        ("C(w) + w", "(intercept) w[2] w[3] w"),
         ("poly(x, 3, raw=TRUE) + I(x**2)", "(intercept) x I(x^2) I(x^3)"),
         ("poly(log(x), 2) + exp(-z)", "(intercept) poly(log(x))[1] poly(log(x))[2] exp(-z)"),
         ("0 + fourier(x, 1, period=1/2)", "fourier(x)[sin1] fourier(x)[cos1]"),

@@ -8,21 +8,23 @@ fn a_mean_has_the_textbook_intervals() {
     sandbox.write("t.csv", "y\n1\n2\n6\n");
     let printed = sandbox.ok("blr fit 'y ~ 1' t.csv --prior flat -o m.json >/dev/null; blr predict m.json t.csv --level 0.5");
     assert!(printed.out.starts_with("mean,sd,lower,upper,mean_sd,mean_lower,mean_upper\n"));
-    // s² = 7, and the upper quartile of t with two degrees of freedom is √(2/3), whose sd is infinite.
+    // s² = 7, and the upper quartile of t with two degrees of freedom is √(2/3). Its sd is
+    // infinite, so the half-width of its 95% interval, √(2·0.95²/(1 − 0.95²)), over 1.96 stands in.
+    let per_scale = (2.0_f64 * 0.9025 / 0.0975).sqrt() / 1.959_963_984_540_054;
     let (curve, observation) =
         ((7.0_f64 / 3.0 * 2.0 / 3.0).sqrt(), (28.0_f64 / 3.0 * 2.0 / 3.0).sqrt());
     for (column, expected) in [
         ("mean", 3.0),
-        ("sd", f64::NAN),
+        ("sd", (28.0_f64 / 3.0).sqrt() * per_scale),
         ("lower", 3.0 - observation),
         ("upper", 3.0 + observation),
-        ("mean_sd", f64::NAN),
+        ("mean_sd", (7.0_f64 / 3.0).sqrt() * per_scale),
         ("mean_lower", 3.0 - curve),
         ("mean_upper", 3.0 + curve),
     ] {
         assert_close(&printed.column(column), &[expected; 3], 1e-12);
     }
-    assert!(sandbox.json("blr show m.json")["coefficients"][0]["sd"].is_null());
+    assert!(sandbox.json("blr show m.json")["coefficients"][0]["sd"].is_number());
 }
 
 #[test]

@@ -95,7 +95,7 @@ fn rows_that_cannot_be_fitted_say_why() {
         ("x,y\n1,\n,2\n", "'y ~ x'", "each lacks a value"),
         ("x,y\n1,2\n", "'y ~ x'", "gaussian"),
         ("x,y\n1,2\n1,3\n", "'y ~ spline(x, 4)'", "1 to 1"),
-        ("a,b,y\n1,2,1\n2,4,3\n3,6,2\n4,8,5\n", "'y ~ .' --prior flat", "`a` and `b`"),
+        ("a,b,y\n1,2,1\n2,4,3\n", "'y ~ .' --prior flat", "at least 4 rows"),
         ("x,n,y\n1,0.5,1\n2,0.5,3\n", "'y ~ x' --counts n", "precision weights"),
         ("x,y\n1,2\n", "'y ~ x' --weights w", "no column \"w\""),
     ] {

@@ -8,6 +8,9 @@ use crate::linalg::elementary::{exp, sin_cos_turns};
 use crate::linalg::vector::vectorized;
 use crate::linalg::{MatMut, MatRef};
 
+/// No code that stands for a missing value is a fraction.
+pub(super) const NEW_LEVEL: f64 = -0.5;
+
 type Function = dyn Fn(&[f64], &mut [f64]) + Send + Sync;
 
 #[derive(Clone)]
@@ -60,6 +63,7 @@ pub(super) enum Family {
     Categories {
         input: usize,
         levels: usize,
+        reference: usize,
     },
     Custom {
         width: usize,
@@ -153,11 +157,14 @@ impl Family {
                     }
                 }
             }
-            Self::Categories { input, levels } => {
+            Self::Categories { input, levels, .. } => {
                 (0..*levels).for_each(|j| out.column(j).fill(0.0));
                 for (i, &code) in inputs.lane(*input).iter().enumerate() {
                     let level = (code as usize).min(levels - 1);
                     out.column(level)[i] = if level as f64 == code { 1.0 } else { f64::NAN };
+                    if code == NEW_LEVEL {
+                        (0..*levels).for_each(|j| out.column(j)[i] = 1.0 / *levels as f64);
+                    }
                 }
             }
             Self::Custom { width, function } => {

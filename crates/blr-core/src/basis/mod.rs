@@ -13,7 +13,7 @@ use crate::error::{
     Error, Result, expect_finite, expect_length, expect_positive, expect_setting,
     expect_within_limit,
 };
-use crate::input::{Part, Rows, Term, Terms};
+use crate::input::{Kind, Part, Rows, Term, Terms};
 
 /// Returns `count` evenly spaced points with the ends of `range` among them, or its middle if `count` is 1.
 pub fn evenly_spaced(count: usize, range: Range<f64>) -> Vec<f64> {
@@ -138,9 +138,35 @@ impl Basis {
         })
     }
 
-    /// One 0/1 column for each level of an input that holds 0, 1, … up to `levels − 1`.
+    /// One 0/1 column for each level of an input that holds 0, 1, … up to `levels − 1`. The first is the
+    /// reference.
     pub fn categories(input: usize, levels: usize) -> Result<Self> {
-        Self::single(Family::Categories { input, levels })
+        Self::categories_against(input, levels, 0)
+    }
+
+    /// The same, with the other levels reported as differences from `reference`. No prediction depends on it.
+    pub fn categories_against(input: usize, levels: usize, reference: usize) -> Result<Self> {
+        let basis = Self::single(Family::Categories { input, levels, reference })?;
+        expect_setting(
+            "the reference level",
+            reference as f64,
+            reference < levels,
+            "one of the levels",
+        )?;
+        Ok(basis)
+    }
+
+    /// The code of a level that was never seen, for [`Posterior::predict_new_levels`](crate::Posterior::predict_new_levels).
+    /// Its features are the mean of every level's.
+    pub const NEW_LEVEL: f64 = family::NEW_LEVEL;
+
+    /// Returns the id, the input and the number of levels of each category.
+    pub(crate) fn categories_of(&self) -> Vec<(usize, usize, usize)> {
+        let category = |(id, family): (usize, &Family)| match *family {
+            Family::Categories { input, levels, .. } => Some((id, input, levels)),
+            _ => None,
+        };
+        self.families.iter().enumerate().filter_map(category).collect()
     }
 
     /// One term of `width` features, which `function(inputs, features)` fills in for each row.
@@ -238,8 +264,13 @@ impl Basis {
         let part = |&id: &usize| {
             let family = &self.families[id];
             let anchor = if let Family::Input { anchor, .. } = family { *anchor } else { 0.0 };
-            let sums_to_one = matches!(family, Family::Categories { .. } | Family::Spline { .. });
-            Part { id, width: family.width(), sums_to_one, anchor }
+            let kind = match *family {
+                Family::Categories { reference, .. } => Kind::Category { reference },
+                Family::Spline { .. } => Kind::Spline,
+                Family::Gaussian { .. } | Family::Sigmoid { .. } => Kind::Pooled,
+                _ => Kind::Plain,
+            };
+            Part { id, width: family.width(), kind, anchor }
         };
         Terms(self.terms.iter().map(|term| Term(term.iter().map(part).collect())).collect())
     }

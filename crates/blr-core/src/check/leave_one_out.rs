@@ -71,12 +71,7 @@ pub(crate) fn leave_one_out(
         source.check(Some(targets))?;
     }
     let solution = &state.fit.solution;
-    // Only under one shared shrinkage do the degrees of freedom depend on γ.
-    let determined = if let Tuning::Shrinkage { determined, .. } = state.fit.tuning {
-        Some(determined)
-    } else {
-        None
-    };
+    let residual_dof = state.fit.residual_dof;
 
     let [mut means, mut spreads, mut pulls] = [(); 3].map(|()| vec![0.0; source.rows]);
     for_each_block(
@@ -87,7 +82,7 @@ pub(crate) fn leave_one_out(
             state.write_means(block.view(), out[0]);
             solution.whiten(algebra, block.reborrow());
             sum_rows(block.view(), out[1], |_, value| value * value, |sum| sum);
-            if determined.is_some() {
+            if residual_dof.is_some() {
                 // γ = d − tr(P·A⁻¹·Pᵀ), so by Sherman and Morrison a row adds w·‖P·A⁻¹φ‖²/(1 − h) to it.
                 solution.colour(algebra, block.reborrow());
                 let mut pull = vec![0.0; block.rows()];
@@ -118,13 +113,13 @@ pub(crate) fn leave_one_out(
         let noise = match solution.noise {
             Noise::Known { sd } => Some((sd, f64::INFINITY)),
             Noise::Learned { divisor, dof } => {
-                let (divisor, dof) = match (state.fit.tuning, determined) {
+                let (divisor, dof) = match (state.fit.tuning, residual_dof) {
                     (Tuning::Relevance { .. }, _) => {
                         ((divisor - count).max(1.0), (dof - count).max(1.0))
                     }
-                    (_, Some(determined)) => (
+                    (_, Some(residual_dof)) => (
                         divisor - count,
-                        (divisor - count - determined + removed * pulls[row] / rest).max(1.0),
+                        (residual_dof - count + removed * pulls[row] / rest).max(1.0),
                     ),
                     _ => (divisor - count, dof - count),
                 };

@@ -5,16 +5,41 @@ use std::ops::Range;
 
 use crate::error::{Error, Result};
 
+/// What the priors need to know of a family of functions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Plain,
+    /// A 0/1 column for each level. The others are reported as differences from the reference.
+    Category {
+        reference: usize,
+    },
+    /// B-splines, in order.
+    Spline,
+    /// Functions whose coefficients are alike, and so share a variance of their own.
+    Pooled,
+}
+
 /// One factor of a term: a family of functions, or an input itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Part {
     /// The same in every term that has this factor.
     pub id: usize,
     pub width: usize,
-    /// The columns add up to one, as categories and B-splines do.
-    pub sums_to_one: bool,
+    pub kind: Kind,
     /// What was subtracted from this input before it was multiplied.
     pub anchor: f64,
+}
+
+impl Part {
+    /// Tells whether the columns add up to one.
+    pub(crate) fn sums_to_one(&self) -> bool {
+        matches!(self.kind, Kind::Category { .. } | Kind::Spline)
+    }
+
+    /// Returns the column that is then redundant.
+    pub(super) fn reference(&self) -> usize {
+        if let Kind::Category { reference } = self.kind { reference } else { 0 }
+    }
 }
 
 /// A product of parts. In its columns the first part varies fastest.
@@ -27,7 +52,7 @@ impl Term {
     }
 
     /// Returns the sorted ids of the parts that `keep` accepts, which name a term whatever its order.
-    fn key(&self, keep: impl Fn(usize, &Part) -> bool) -> Vec<usize> {
+    pub(super) fn key(&self, keep: impl Fn(usize, &Part) -> bool) -> Vec<usize> {
         let mut ids: Vec<usize> = self
             .0
             .iter()
@@ -39,8 +64,23 @@ impl Term {
         ids
     }
 
+    pub(crate) fn has(&self, kind: Kind) -> bool {
+        self.0.iter().any(|part| part.kind == kind)
+    }
+
+    /// Returns the columns into which each part goes with its `digit`, or with any if that is `None`.
+    pub(super) fn columns(&self, digit: &dyn Fn(&Part) -> Option<usize>) -> Vec<usize> {
+        self.0.iter().rev().fold(vec![0], |slower, part| {
+            let digits = digit(part).map_or(0..part.width, |digit| digit..digit + 1);
+            slower
+                .iter()
+                .flat_map(|slower| digits.clone().map(move |digit| slower * part.width + digit))
+                .collect()
+        })
+    }
+
     /// Returns which column of each part goes into `column`.
-    fn digits(&self, mut column: usize) -> Vec<usize> {
+    pub(super) fn digits(&self, mut column: usize) -> Vec<usize> {
         let digit = |part: &Part| {
             let digit = column % part.width;
             column /= part.width;
@@ -62,14 +102,42 @@ impl Combination {
         Self { constant: 0.0, parts: vec![(index, 1.0)] }
     }
 
+    /// Returns the old column that it equals, if it is just that.
+    pub(crate) fn feature(&self) -> Option<usize> {
+        if let [(index, 1.0)] = self.parts[..] { Some(index) } else { None }
+    }
+
+    /// Adds `slope` times this column to a function of the old ones.
+    pub(crate) fn add_to(&self, slope: f64, intercept: &mut f64, slopes: &mut [f64]) {
+        if slope != 0.0 {
+            *intercept += slope * self.constant;
+            self.parts.iter().for_each(|&(column, multiple)| slopes[column] += slope * multiple);
+        }
+    }
+
+    /// Returns a function of the new `columns` as one of the `width` old ones.
+    pub(crate) fn expand(
+        columns: &[Self],
+        width: usize,
+        mut intercept: f64,
+        slopes: &[f64],
+    ) -> (f64, Vec<f64>) {
+        let mut old = vec![0.0; width];
+        columns
+            .iter()
+            .zip(slopes)
+            .for_each(|(column, &slope)| column.add_to(slope, &mut intercept, &mut old));
+        (intercept, old)
+    }
+
     /// Returns the combination of `row`, without the constant.
     pub(crate) fn of(&self, row: &[f64]) -> f64 {
         self.parts.iter().map(|&(index, multiple)| multiple * row[index]).sum()
     }
 }
 
-/// The grouping of a basis's columns into terms. The `auto` prior gives each term one scale, and the
-/// `flat` prior reads from it which columns are redundant.
+/// The grouping of a basis's columns into terms. The priors give each term one scale and one variance, and
+/// read from it which columns are redundant.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Terms(pub(crate) Vec<Term>);
 
@@ -79,10 +147,35 @@ impl Terms {
     }
 
     /// Returns each term's columns.
-    pub(crate) fn ranges(&self) -> Vec<Range<usize>> {
+    pub fn ranges(&self) -> Vec<Range<usize>> {
         let next =
             |end: &mut usize, term: &Term| Some(std::mem::replace(end, *end + term.width())..*end);
         self.0.iter().scan(0, next).collect()
+    }
+
+    /// Tells whether both describe the same columns. They may differ in what a prior is told of them, such as
+    /// the reference level.
+    pub fn has_columns_of(&self, other: &Self) -> bool {
+        let key = |part: &Part| (part.id, part.width, part.sums_to_one(), part.anchor);
+        let same = |(own, other): (&Term, &Term)| own.0.iter().map(key).eq(other.0.iter().map(key));
+        self.0.len() == other.0.len() && self.0.iter().zip(&other.0).all(same)
+    }
+
+    /// Returns each column that the part `id` goes into, with the part's own column there.
+    pub(crate) fn digits_of(&self, id: usize) -> Vec<(usize, usize)> {
+        let mut digits = Vec::new();
+        for (term, range) in self.0.iter().zip(self.ranges()) {
+            if let Some(at) = term.0.iter().position(|part| part.id == id) {
+                digits.extend(
+                    range.enumerate().map(|(within, column)| (column, term.digits(within)[at])),
+                );
+            }
+        }
+        digits
+    }
+
+    pub(crate) fn has(&self, kind: Kind) -> bool {
+        self.0.iter().any(|term| term.has(kind))
     }
 
     pub(crate) fn has_products(&self) -> bool {
@@ -108,7 +201,7 @@ impl Terms {
         let (index, ranges, mut centred) = (self.index(), self.ranges(), self.clone());
         let shiftable = self.shiftable();
         for part in centred.0.iter_mut().flat_map(|term| &mut term.0) {
-            if part.width == 1 && !part.sums_to_one && shiftable.contains(&part.id) {
+            if part.width == 1 && !part.sums_to_one() && shiftable.contains(&part.id) {
                 part.anchor +=
                     index.get(&vec![part.id]).map_or(0.0, |&term| mean(ranges[term].start));
             }
@@ -116,7 +209,7 @@ impl Terms {
         centred
     }
 
-    fn index(&self) -> HashMap<Vec<usize>, usize> {
+    pub(super) fn index(&self) -> HashMap<Vec<usize>, usize> {
         self.0
             .iter()
             .enumerate()
@@ -203,38 +296,6 @@ impl Terms {
             }
         }
         Ok(combinations)
-    }
-
-    /// Returns, for each column, whether the intercept or another term makes it redundant by
-    /// construction: the first column of a part that sums to one, where the rest of its term is
-    /// already in the model.
-    pub(crate) fn redundant(&self, intercept: bool) -> Vec<bool> {
-        let mut spanned = self.index();
-        if intercept {
-            spanned.insert(Vec::new(), 0);
-        }
-        let (ranges, mut redundant) = (self.ranges(), vec![false; self.width()]);
-        let mut order: Vec<usize> = (0..self.0.len()).collect();
-        order.sort_by_key(|&index| self.0[index].0.len());
-        for index in order {
-            let (term, columns) = (&self.0[index], &mut redundant[ranges[index].clone()]);
-            let mut sums: Vec<Vec<usize>> = Vec::new();
-            for out in (0..term.0.len()).filter(|&at| term.0[at].sums_to_one) {
-                sums.push(term.key(|at, _| at != out));
-                if sums.last().is_some_and(|rest| spanned.contains_key(rest)) {
-                    columns
-                        .iter_mut()
-                        .enumerate()
-                        .for_each(|(column, mark)| *mark |= term.digits(column)[out] == 0);
-                }
-            }
-            if !sums.is_empty() {
-                sums.push(term.key(|_, part| !part.sums_to_one));
-                columns[0] |= sums.last().is_some_and(|rest| spanned.contains_key(rest));
-            }
-            spanned.extend(sums.into_iter().map(|key| (key, index)));
-        }
-        redundant
     }
 }
 

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use rayon::prelude::*;
+
 use super::givens::{Elimination, GROUP, PADDING, PANEL, Rotated, Rotation};
 use super::matrix::{Aligned, aligned_zeros};
 use super::vector::{self, instructions, vectorized};
-use super::{Algebra, MatMut, MatRef, NotPositive, Order, Stepwise, checkpoint};
+use super::{Algebra, MatMut, MatRef, Matrix, NotPositive, Order, Stepwise, Triangle, checkpoint};
 
 /// An upper triangular R, stored by rows, that stands for the rows X with XᵀX = RᵀR. Its diagonal
 /// is never negative.
@@ -201,11 +203,12 @@ impl Factor {
         bordered
     }
 
-    /// Returns the factor of the residuals of the later columns on the first.
-    pub(crate) fn without_border(&self) -> Self {
-        let mut inner = Self::zeros(self.size - 1);
-        (0..inner.size)
-            .for_each(|j| inner.row_mut(j)[j..].copy_from_slice(&self.row(j + 1)[j + 1..]));
+    /// Returns the factor of the residuals of the later columns on the first `leading`.
+    pub(crate) fn trailing(&self, leading: usize) -> Self {
+        let mut inner = Self::zeros(self.size - leading);
+        (0..inner.size).for_each(|j| {
+            inner.row_mut(j)[j..].copy_from_slice(&self.row(j + leading)[j + leading..])
+        });
         inner
     }
 
@@ -240,6 +243,9 @@ impl Factor {
                 checkpoint::pass();
                 rank -= 1;
                 self.set_pivot(j, 0.0);
+                if self.row(j)[j..].iter().all(|&value| value == 0.0) {
+                    continue;
+                }
                 let (factor, incoming) =
                     self.values.split_at_mut(self.size.next_multiple_of(PANEL) * self.stride);
                 factor[j * self.stride..][..self.stride].swap_with_slice(incoming);
@@ -249,17 +255,47 @@ impl Factor {
         rank
     }
 
-    /// Returns the least-squares coefficients of `column` on the first `leading` columns.
+    /// Returns the least-squares coefficients of `column` on the first `leading` columns. A dependent one gets zero.
     pub(crate) fn regress(&self, column: usize, leading: usize) -> Vec<f64> {
         let mut solution = vec![0.0; leading];
         vectorized(|| {
             for j in (0..leading).rev() {
                 let row = self.row(j);
-                solution[j] =
-                    (row[column] - vector::dot(&row[j + 1..leading], &solution[j + 1..])) / row[j];
+                let rest = row[column] - vector::dot(&row[j + 1..leading], &solution[j + 1..]);
+                solution[j] = if row[j] == 0.0 { 0.0 } else { rest / row[j] };
             }
         });
         solution
+    }
+
+    /// Turns each row z of all but the last column into R⁻ᵀz. Rows that start with many zeros, as those of an
+    /// identity do, cost less, and many rows are shared among the threads.
+    pub(crate) fn whiten_sparse(&self, algebra: &dyn Algebra, rows: &mut Matrix) {
+        const BLOCK: usize = 96;
+        let (count, size) = (rows.rows(), self.size - 1);
+        let root = |first: usize| self.view().part(first..size, first..size);
+        if count <= 2 * BLOCK {
+            return algebra.solve_right(rows.view_mut(), root(0), Triangle::Upper);
+        }
+        let solve = |start: usize| {
+            let at = start..count.min(start + BLOCK);
+            let first =
+                (0..size).find(|&j| rows.column(j)[at.clone()].iter().any(|&value| value != 0.0));
+            let mut block = rows.view().part(at, first.unwrap_or(size)..size).to_matrix();
+            Stepwise(algebra).solve_right(
+                block.view_mut(),
+                root(first.unwrap_or(size)),
+                Triangle::Upper,
+            );
+            (start, block)
+        };
+        let blocks: Vec<_> =
+            (0..count).into_par_iter().step_by(BLOCK).with_max_len(1).map(solve).collect();
+        for (start, block) in blocks {
+            for (within, j) in (size - block.columns()..size).enumerate() {
+                rows.column_mut(j)[start..][..block.rows()].copy_from_slice(block.column(within));
+            }
+        }
     }
 
     /// Estimates, in O(size²), the squared length of each column of D·R⁻¹, where D = diag(`scales`).

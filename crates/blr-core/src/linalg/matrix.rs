@@ -99,6 +99,17 @@ impl Matrix {
         &mut self.values[column * self.rows..][..self.rows]
     }
 
+    pub(crate) fn identity(size: usize) -> Self {
+        Self::from_fn(size, size, |row, column| f64::from(row == column))
+    }
+
+    /// Returns the squared length of each row.
+    pub(crate) fn row_squares(&self) -> Vec<f64> {
+        let mut squares = vec![0.0; self.rows];
+        (0..self.columns).for_each(|j| super::vector::add_squares(&mut squares, self.column(j)));
+        squares
+    }
+
     pub(crate) fn columns_mut(&mut self) -> Vec<&mut [f64]> {
         self.values.chunks_exact_mut(self.rows.max(1)).collect()
     }

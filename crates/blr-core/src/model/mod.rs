@@ -65,7 +65,10 @@ impl<B: Backend> Model<B> {
         let belongs = fit.prior() == online.prior()
             && online.forgetting() == Forgetting::Never
             && fit.posterior().features() == online.features()
-            && fit.terms() == online.summary()?.terms()
+            && fit
+                .terms()
+                .zip(online.summary()?.terms())
+                .is_none_or(|(own, other)| own.has_columns_of(other))
             && (fit.tail_dof().is_some() || fit.noise_slopes().is_some());
         belongs.ok_or(Error::Inconsistent("the noise model is not of the same terms and prior"))?;
         Ok(Self { online, fitted: Ok(Arc::new(Fitted(Kind::Reweighted(fit)))).into() })

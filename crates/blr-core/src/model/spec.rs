@@ -11,6 +11,7 @@ use crate::stream::Forgetting;
 #[expect(missing_docs, reason = "each is the constructor of `Prior` of the same name")]
 pub enum PriorKind {
     Auto,
+    Ridge,
     Ard,
     Flat,
     Gaussian,
@@ -19,12 +20,14 @@ pub enum PriorKind {
 
 impl PriorKind {
     /// Every prior, the default first.
-    pub const ALL: &[Self] = &[Self::Auto, Self::Ard, Self::Flat, Self::Gaussian, Self::Conjugate];
+    pub const ALL: &[Self] =
+        &[Self::Auto, Self::Ridge, Self::Ard, Self::Flat, Self::Gaussian, Self::Conjugate];
 
     /// Returns its name, in lower case.
     pub fn name(self) -> &'static str {
         match self {
             Self::Auto => "auto",
+            Self::Ridge => "ridge",
             Self::Ard => "ard",
             Self::Flat => "flat",
             Self::Gaussian => "gaussian",
@@ -168,6 +171,7 @@ impl Spec {
         let [shape, scale] = self.noise_prior.unwrap_or_default();
         let prior = match self.kind() {
             PriorKind::Auto => Prior::auto(),
+            PriorKind::Ridge => Prior::ridge(),
             PriorKind::Ard => Prior::ard(),
             PriorKind::Flat => Prior::flat(),
             PriorKind::Gaussian => Prior::gaussian(normal),

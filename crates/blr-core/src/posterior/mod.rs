@@ -3,14 +3,17 @@
 mod adjustment;
 pub(crate) mod blocks;
 mod draws;
+mod new_levels;
 mod predict;
 mod predictive;
 mod student;
+mod table;
 
 pub(crate) use adjustment::{Adjustment, Tails};
 pub use draws::Draws;
 pub use predictive::{Predictions, Predictive};
 pub use student::{Interval, Level, Student};
+pub use table::Alias;
 
 use crate::error::{Error, Result};
 use crate::input::{Combination, Terms};
@@ -39,6 +42,9 @@ pub(crate) struct State {
     terms: Option<Terms>,
     /// Each feature in terms of the original columns, if the basis is anchored.
     original: Option<Vec<Combination>>,
+    /// The target's length about what the model measures it from, and its sd.
+    target_norm: f64,
+    target_sd: f64,
 }
 
 /// One coefficient of a posterior.
@@ -57,7 +63,7 @@ impl Prior {
     ///
     /// [`Error::BadSetting`], [`Error::WrongLength`] or [`Error::NotPositiveDefinite`] for a prior that makes no
     /// sense; [`Error::NoRows`], [`Error::TooFewRows`] or [`Error::CountsTooSmall`] if it needs more rows;
-    /// [`Error::Dependent`] under `flat`; [`Error::NoiseDiverges`] under `gaussian`; and [`Error::TooSmall`] or
+    /// [`Error::NoiseDiverges`] under `gaussian`; and [`Error::TooSmall`] or
     /// [`Error::Overflow`] for numbers at the ends of the range of `f64`.
     pub fn posterior<B: Backend>(&self, summary: &Summary<B>) -> Result<Posterior<B>> {
         Ok(Posterior {
@@ -73,6 +79,9 @@ impl State {
         let level = fit.solution.frame.target_origin();
         let anchored = moments.terms.as_ref().filter(|terms| terms.is_anchored());
         let original = anchored.map(|terms| terms.unanchored().rebase(terms)).transpose()?;
+        let (target, root_weight) =
+            (moments.features(), moments.centre.weight.sqrt().max(f64::MIN_POSITIVE));
+        let centred = moments.norms()[target];
         let mut state = Self {
             weights: fit.solution.mean(),
             fit,
@@ -80,6 +89,12 @@ impl State {
             mean: Vec::new(),
             terms: moments.terms.clone(),
             original,
+            target_norm: if prior.has_intercept() {
+                centred
+            } else {
+                vector::hypot(centred, root_weight * moments.centre.mean(target))
+            },
+            target_sd: centred / root_weight,
         };
         state.mean = state.report(&state.weights, level);
         if state.mean.iter().all(|mean| mean.is_finite()) {
@@ -91,33 +106,49 @@ impl State {
 
     /// Returns the coefficients, on the original columns, of the function `level + weights · coordinates`.
     fn report(&self, weights: &[f64], level: f64) -> Vec<f64> {
-        let frame = &self.fit.solution.frame;
-        let (mut intercept, mut slopes) = frame.coefficients(weights, level);
-        if let Some(original) = &self.original {
-            for (feature, slope) in
-                original.iter().zip(std::mem::replace(&mut slopes, vec![0.0; original.len()]))
-            {
-                intercept += slope * feature.constant;
-                feature
-                    .parts
-                    .iter()
-                    .for_each(|&(column, multiple)| slopes[column] += slope * multiple);
-            }
+        let (solution, mut closed) = (&self.fit.solution, weights.to_vec());
+        closed[weights.len() - solution.open..].fill(0.0);
+        self.listed(self.fit.coding.coefficients(&solution.frame, &closed, level))
+    }
+
+    /// Takes an intercept and slopes on the features to the original columns.
+    fn unanchored(&self, (intercept, slopes): (f64, Vec<f64>)) -> (f64, Vec<f64>) {
+        match &self.original {
+            Some(original) => Combination::expand(original, original.len(), intercept, &slopes),
+            None => (intercept, slopes),
         }
-        frame.intercept.then_some(intercept).into_iter().chain(slopes).collect()
+    }
+
+    /// The same, as one list.
+    fn listed(&self, function: (f64, Vec<f64>)) -> Vec<f64> {
+        let (intercept, slopes) = self.unanchored(function);
+        self.fit.solution.frame.intercept.then_some(intercept).into_iter().chain(slopes).collect()
+    }
+
+    /// Returns each coefficient as a row of coordinates: as it is `reported`, or with no column held at zero.
+    fn contrasts(&self, reported: bool) -> Matrix {
+        let (mut contrasts, mut unit) =
+            (Matrix::zeros(self.mean.len(), self.weights.len()), vec![0.0; self.weights.len()]);
+        for axis in 0..unit.len() {
+            unit[axis] = 1.0;
+            let uncoded = || self.listed(self.fit.solution.frame.coefficients(&unit, 0.0));
+            contrasts.column_mut(axis).copy_from_slice(&if reported {
+                self.report(&unit, 0.0)
+            } else {
+                uncoded()
+            });
+            unit[axis] = 0.0;
+        }
+        contrasts
+    }
+
+    fn whitened(&self, algebra: &dyn Algebra, rows: Matrix) -> Matrix {
+        self.fit.solution.whitened(algebra, rows)
     }
 
     /// Returns the K, with a row for each coefficient, whose K·Kᵀ is the scale matrix over σ².
     fn scale_root(&self, algebra: &dyn Algebra) -> Matrix {
-        let (mut root, mut unit) =
-            (Matrix::zeros(self.mean.len(), self.weights.len()), vec![0.0; self.weights.len()]);
-        for axis in 0..unit.len() {
-            unit[axis] = 1.0;
-            root.column_mut(axis).copy_from_slice(&self.report(&unit, 0.0));
-            unit[axis] = 0.0;
-        }
-        self.fit.solution.whiten(algebra, root.view_mut());
-        root
+        self.whitened(algebra, self.contrasts(true))
     }
 
     fn statuses(&self) -> Vec<Status> {
@@ -158,13 +189,12 @@ impl<B: Backend> Posterior<B> {
     /// Returns each coefficient's distribution and status, intercept first. It takes O(p³).
     pub fn coefficients(&self) -> Vec<Coefficient> {
         let (root, (sd, dof)) = (self.state.scale_root(&self.backend), self.state.curve_unit());
-        let mut squares = vec![0.0; root.rows()];
-        (0..root.columns()).for_each(|axis| vector::add_squares(&mut squares, root.column(axis)));
-        let marginals = self.state.mean.iter().zip(squares).map(|(&mean, squares)| Student {
-            mean,
-            scale: sd * squares.sqrt(),
-            dof,
-        });
+        let marginals = self
+            .state
+            .mean
+            .iter()
+            .zip(root.row_squares())
+            .map(|(&mean, squares)| Student { mean, scale: sd * squares.sqrt(), dof });
         marginals
             .zip(self.state.statuses())
             .map(|(distribution, status)| Coefficient { distribution, status })
@@ -196,7 +226,7 @@ impl<B: Backend> Posterior<B> {
     }
 
     /// Returns σ, the noise's standard deviation. Under precision weights it is that of a row of weight 1,
-    /// or of the mean weight where `auto`, `ard` or `flat` learn it. For a robust fit it is the noise's scale.
+    /// or of the mean weight where a prior that is not stated learns it. For a robust fit it is the noise's scale.
     pub fn noise_sd(&self) -> f64 {
         self.state.noise_unit().0 / self.state.fit.reported_weight.sqrt()
     }
@@ -218,7 +248,10 @@ impl<B: Backend> Posterior<B> {
     ///
     /// [`Error::Incompatible`] if a coefficient is held at exactly zero, or the fit is robust.
     pub fn to_prior(&self) -> Result<Prior> {
-        let (solution, root) = (&self.state.fit.solution, self.state.scale_root(&self.backend));
+        let (solution, root) = (
+            &self.state.fit.solution,
+            self.state.whitened(&self.backend, self.state.contrasts(false)),
+        );
         if root.columns() < root.rows() {
             return Err(Error::Incompatible(
                 "a posterior that holds a coefficient at exactly zero cannot be a prior; add the rows to its summary instead",
@@ -235,7 +268,9 @@ impl<B: Backend> Posterior<B> {
         factor.add_rows(root.columns(), |axis, row| {
             vector::add_scaled(row, if known { sd } else { 1.0 }, root.column(axis))
         });
-        let normal = Normal::from_root(factor).mean(self.mean());
+        let normal = Normal::from_root(factor).mean(self.state.listed(
+            solution.frame.coefficients(&self.state.weights, solution.frame.target_origin()),
+        ));
         let prior = if known {
             Prior::gaussian(normal).noise_precision(1.0 / (sd * sd))
         } else {

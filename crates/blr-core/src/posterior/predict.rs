@@ -107,7 +107,11 @@ impl super::State {
         if source.rows > 0 {
             expect_length(what, self.fit.solution.frame.features(), source.columns)?;
         }
-        if source.terms.as_ref().zip(self.terms.as_ref()).is_some_and(|(new, fitted)| new != fitted)
+        if source
+            .terms
+            .as_ref()
+            .zip(self.terms.as_ref())
+            .is_some_and(|(new, fitted)| !new.has_columns_of(fitted))
         {
             return Err(Error::Incompatible(
                 "the rows come from another basis than the fitted ones",

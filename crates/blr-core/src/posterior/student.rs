@@ -3,6 +3,7 @@
 //! statrs's `StudentsT` loses digits at the degrees of freedom of a large fit, and its quantile is too slow for
 //! an interval on every row of a stream. Its incomplete beta function serves wherever that is accurate.
 
+use std::cell::RefCell;
 use std::f64::consts::{FRAC_1_SQRT_2, PI, SQRT_2};
 
 use statrs::function::{beta::checked_beta_reg, erf::erfc_inv};
@@ -52,7 +53,8 @@ impl Student {
         self.dof
     }
 
-    /// Returns the standard deviation, scale · √(ν/(ν − 2)). It is infinite at ν ≤ 2, unless the scale is zero.
+    /// Returns the standard deviation, scale · √(ν/(ν − 2)). That is infinite at ν ≤ 2, so under about ν = 4
+    /// it is the half-width of the 95% interval over 1.96, which is then the smaller.
     #[inline]
     pub fn sd(&self) -> f64 {
         if self.scale == 0.0 { 0.0 } else { self.scale * sd_per_scale(self.dof) }
@@ -100,7 +102,20 @@ impl Student {
 
 #[inline]
 pub(super) fn sd_per_scale(dof: f64) -> f64 {
-    if dof > 2.0 { (1.0 + 2.0 / (dof - 2.0)).sqrt() } else { f64::INFINITY }
+    /// From here on the true one is the smaller.
+    const ENOUGH_DOF: f64 = 5.0;
+    let exact = if dof > 2.0 { (1.0 + 2.0 / (dof - 2.0)).sqrt() } else { f64::INFINITY };
+    if dof < ENOUGH_DOF { exact.min(width_over_gaussian(dof)) } else { exact }
+}
+
+/// Returns how many times as wide as a Gaussian's the 95% interval is.
+#[cold]
+fn width_over_gaussian(dof: f64) -> f64 {
+    thread_local! {
+        /// It remembers its last quantiles, which a robust fit asks for at every row.
+        static LEVEL: RefCell<Level> = RefCell::new(Level::with_tail(0.025));
+    }
+    LEVEL.with_borrow_mut(|level| level.multiple(dof).min(1e100) / level.series[0])
 }
 
 fn expect_probability(name: &'static str, value: f64) -> Result<f64> {

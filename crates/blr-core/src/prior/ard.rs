@@ -3,11 +3,11 @@
 
 use super::fit::{Fit, Tuning};
 use super::marginal::Misfit;
-use super::ridge::{shrink, standardized};
+use super::ridge::{expect_two_rows, shrink};
 use crate::error::Result;
 use crate::linalg::vector::{self, vectorized};
 use crate::linalg::{Algebra, Matrix};
-use crate::solver::{Problem, Ridge, Variances};
+use crate::solver::{Problem, Ridge, Solver, Variances};
 
 /// The search stops when no step gains this many nats.
 const LEAST_GAIN: f64 = 1e-9;
@@ -16,7 +16,8 @@ const LEAST_GAIN: f64 = 1e-9;
 const LEAST_SHARE: f64 = 1e-12;
 
 pub(super) fn fit(problem: Problem<'_>) -> Result<Fit> {
-    let solver = standardized(problem, "ard")?;
+    expect_two_rows(problem, "ard")?;
+    let solver = Solver::standardized(problem)?;
     let ridge = &solver.profile();
     let misfit = Misfit::new(problem, ridge, problem.free_count());
     let log_columns = (solver.width().max(1) as f64).ln();

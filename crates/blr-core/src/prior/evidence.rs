@@ -29,13 +29,9 @@ pub(super) fn maximize(
     if moments.tally.rows == 0 {
         return Err(Error::NoRows);
     }
-    let (sizes, mut centred, target) =
-        (Sizes::of(problem), moments.scatter().clone(), moments.features());
+    let (sizes, target) = (Sizes::of(problem), moments.features());
     problem.expect_not_tiny(target, sizes.norms[target])?;
-    centred.deflate(&sizes.rounding);
-    let mut data = problem.about_zero(&centred);
-    let rounding = [&[0.0][..usize::from(problem.intercept)], &sizes.rounding].concat();
-    data.deflate(&rounding);
+    let (data, centred) = problem.deflated(&sizes);
 
     let ridge = Ridge::new(whiten(problem, Ridge::rows_of(&data), penalty), data.last_pivot());
     let evidence = Evidence {

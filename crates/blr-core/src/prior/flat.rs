@@ -1,49 +1,49 @@
 //! The `flat` prior: least squares.
 
+use super::design::{Design, coded_columns};
 use super::fit::{Fit, Status, Tuning};
-use crate::error::{Column, Error, Result};
+use crate::error::Result;
 use crate::solver::{Problem, Sizes, Solver, Variances};
 
 pub(super) fn fit(problem: Problem<'_>) -> Result<Fit> {
-    let Problem { moments, intercept, noise_precision, .. } = problem;
-    let redundant = moments.terms.as_ref().map(|terms| terms.redundant(intercept));
-    let columns: Vec<usize> = (0..moments.features())
-        .filter(|&j| redundant.as_ref().is_none_or(|redundant| !redundant[j]))
-        .collect();
-    let needed = columns.len() + usize::from(intercept) + usize::from(noise_precision.is_none());
-    problem.expect_count(
-        "flat",
-        needed as f64,
-        "the `auto` prior can fit more columns than rows",
-    )?;
-
-    let sizes = Sizes::of(problem);
-    let solver = Solver::of_columns(problem, &sizes, &columns)?;
-    if let Some((axis, multiples)) = solver.first_dependence() {
-        return Err(Error::Dependent { columns: culprits(&solver, &sizes, axis, multiples) });
+    let solver = coded(problem, &coded_columns(problem))?;
+    let (is_full, rank) = (solver.rank() == solver.width(), solver.rank());
+    // A dependence shows only where there is a row to spare.
+    let spare = usize::from(problem.noise_precision.is_none() || !is_full);
+    if is_full || problem.free_count() < (rank + spare) as f64 {
+        let needed = solver.width()
+            + usize::from(problem.intercept)
+            + usize::from(problem.noise_precision.is_none());
+        problem.expect_count(
+            "flat",
+            needed as f64,
+            "the `auto` prior can fit more columns than rows",
+        )?;
     }
-    let dof = problem.free_count() - columns.len() as f64;
-    let mut fit =
-        Fit::at(&solver, &Variances::shared(columns.len(), 0.0), [dof, dof], Tuning::Fixed);
-    let others = fit.statuses.iter_mut().filter(|status| **status != Status::Fitted);
-    others.for_each(|status| *status = Status::Reference);
-    Ok(fit)
+    if is_full {
+        return Ok(least_squares(&solver));
+    }
+    let design = Design::new(problem)?;
+    let (solver, dof) = (&design.solver, problem.free_count() - rank as f64);
+    design.finish(
+        Fit::at(solver, &Variances::shared(solver.width(), 0.0), [dof, dof], Tuning::Fixed),
+        &[],
+    )
 }
 
-/// Returns the columns that have a share in the combination that equals the one at `axis`, and that one.
-fn culprits(solver: &Solver<'_>, sizes: &Sizes, axis: usize, multiples: Vec<f64>) -> Vec<Column> {
-    const NEGLIGIBLE: f64 = 1e-7;
-    let (frame, dependent) = (&solver.frame, solver.columns[axis]);
-    let mut parts: Vec<(usize, f64)> = solver.columns.iter().copied().zip(multiples).collect();
-    parts.retain(|&(column, multiple)| {
-        multiple.abs() * sizes.norms[column]
-            > NEGLIGIBLE * sizes.norms[dependent] + sizes.rounding[dependent]
-    });
-    let constant = parts.iter().fold(frame.origin[dependent], |rest, &(column, multiple)| {
-        rest - multiple * frame.origin[column]
-    });
-    let with_intercept = frame.intercept
-        && (parts.is_empty() || constant.abs() > NEGLIGIBLE * frame.origin[dependent].abs());
-    let features = parts.iter().map(|part| part.0).chain([dependent]).map(Column::Feature);
-    with_intercept.then_some(Column::Intercept).into_iter().chain(features).collect()
+/// Returns the solver of some columns as they are, with every dependence among them found.
+pub(super) fn coded<'a>(problem: Problem<'a>, columns: &[usize]) -> Result<Solver<'a>> {
+    let mut solver = Solver::of_columns(problem, &Sizes::of(problem), columns)?;
+    solver.drop_doubtful_pivots();
+    Ok(solver)
+}
+
+/// Returns the fit of independent columns. The features that are not among them are references.
+pub(super) fn least_squares(solver: &Solver<'_>) -> Fit {
+    let dof = solver.problem.free_count() - solver.width() as f64;
+    let mut fit =
+        Fit::at(solver, &Variances::shared(solver.width(), 0.0), [dof, dof], Tuning::Fixed);
+    let others = fit.statuses.iter_mut().filter(|status| **status != Status::Fitted);
+    others.for_each(|status| *status = Status::Reference);
+    fit
 }

@@ -3,11 +3,11 @@
 use std::f64::consts::PI;
 
 use super::evidence;
-use super::fit::{Fit, Status, Tuning};
+use super::fit::{Fit, Tuning};
 use super::normal::Normal;
 use crate::error::Result;
 use crate::linalg::Factor;
-use crate::solver::{Noise, Penalty, Problem};
+use crate::solver::{Noise, Penalty, Problem, Sizes};
 
 /// S = (S₀⁻¹ + βΦᵀΦ)⁻¹ and m = S(S₀⁻¹m₀ + βΦᵀy).
 pub(super) fn fit(problem: Problem<'_>, normal: &Normal) -> Result<Fit> {
@@ -80,12 +80,10 @@ fn solve(
     let solution = problem.solve_stated(centred, penalty, noise);
     let log_evidence = misfit(solution.root_misfit()) - solution.half_log_determinant(0)
         + 0.5 * moments.tally.log_weight;
-    let statuses = vec![Status::Fitted; moments.features()];
+    let (data, sources) =
+        (problem.deflated(&Sizes::of(problem)).0, (0..moments.features()).collect());
     Fit {
-        solution,
         log_evidence: Some(log_evidence),
-        tuning: Tuning::Fixed,
-        statuses,
-        reported_weight: 1.0,
+        ..Fit::new(solution, sources, Some(data), Tuning::Fixed)
     }
 }

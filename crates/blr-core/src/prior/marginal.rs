@@ -32,7 +32,7 @@ impl Misfit {
     }
 }
 
-/// The λ = d·e⁻ᵘ of d columns at the posterior median of u.
+/// The λ = d·e⁻ᵘ of d columns at the posterior median of u, or a cap if that is lower.
 pub(super) struct Median {
     /// For rows whose weight is the unit that was given.
     pub shrinkage: f64,
@@ -40,6 +40,8 @@ pub(super) struct Median {
     pub edf: f64,
     /// ln ∫ p(y | u) p(u) du, without the factors that do not depend on u.
     pub log_integral: f64,
+    /// That, less the same of ln p(y | u) at the median.
+    pub log_occam_factor: f64,
 }
 
 impl Median {
@@ -48,6 +50,7 @@ impl Median {
         ridge: &Ridge,
         misfit: Misfit,
         weight_unit: f64,
+        cap: f64,
     ) -> Self {
         let columns = (ridge.rows.columns() - 1).max(1) as f64;
         let marginal = Marginal {
@@ -58,8 +61,15 @@ impl Median {
                 .clamp(1e-60, 1e60),
         };
         let (u, log_integral) = median_and_log_evidence(&marginal);
-        let [point] = marginal.spectrum.points([marginal.shrinkage_at_zero * (-u).exp()]);
-        Self { shrinkage: columns * (-u).exp(), edf: point.edf, log_integral }
+        let ([[falling, rising]], shrinkage) = (marginal.parts([u]), cap.min(columns * (-u).exp()));
+        let [point] =
+            marginal.spectrum.points([marginal.shrinkage_at_zero * (-u).exp().min(cap / columns)]);
+        Self {
+            shrinkage,
+            edf: point.edf,
+            log_integral,
+            log_occam_factor: log_integral - falling - rising,
+        }
     }
 }
 

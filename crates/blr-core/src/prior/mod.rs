@@ -1,9 +1,14 @@
 //! The priors. Each is a rule for choosing variances, over the one solver.
 
 mod ard;
+mod auto;
+mod classes;
+mod coding;
+mod design;
 mod evidence;
 mod fit;
 mod flat;
+mod freeing;
 mod gaussian;
 mod marginal;
 mod median;
@@ -12,6 +17,7 @@ mod ridge;
 #[cfg(feature = "serde")]
 mod saved;
 
+pub(crate) use design::WEAK_SD;
 pub(crate) use fit::Fit;
 pub use fit::{Status, Tuning};
 pub use normal::Normal;
@@ -36,6 +42,7 @@ pub struct Prior {
 #[derive(Clone, Debug, PartialEq)]
 enum Kind {
     Auto,
+    Ridge,
     Ard,
     Flat,
     Gaussian(Normal),
@@ -53,13 +60,20 @@ impl Prior {
         Self { kind, intercept: true, noise_precision: None }
     }
 
-    /// The default. It learns the noise and how far to shrink the slopes, and its answers do not depend on
-    /// the unit or origin of any column. It needs two rows.
+    /// The default: least squares from five rows to a coefficient, and below that a shrinkage that spares the
+    /// terms which matter. Splines are penalised. Its answers do not depend on the unit or origin of any column,
+    /// and it needs two rows.
     pub fn auto() -> Self {
         Self::new(Kind::Auto)
     }
 
-    /// Automatic relevance determination: as [`Prior::auto`], but each column is shrunk by its own amount,
+    /// Shrinks all slopes by one amount, which it learns. It is for predictions: useless columns drag a real
+    /// effect toward zero, and its coefficients' intervals do not allow for that.
+    pub fn ridge() -> Self {
+        Self::new(Kind::Ridge)
+    }
+
+    /// Automatic relevance determination: as [`Prior::ridge`], but each column is shrunk by its own amount,
     /// and those that do not earn their place get a coefficient of exactly zero.
     pub fn ard() -> Self {
         Self::new(Kind::Ard)
@@ -95,10 +109,11 @@ impl Prior {
         Self { intercept, ..self }
     }
 
-    /// Returns `auto`, `ard`, `flat`, `gaussian` or `conjugate`.
+    /// Returns `auto`, `ridge`, `ard`, `flat`, `gaussian` or `conjugate`.
     pub fn name(&self) -> &'static str {
         match self.kind {
             Kind::Auto => "auto",
+            Kind::Ridge => "ridge",
             Kind::Ard => "ard",
             Kind::Flat => "flat",
             Kind::Gaussian(_) => "gaussian",
@@ -116,10 +131,10 @@ impl Prior {
         self.noise_precision
     }
 
-    /// Tells whether adding a constant to a column leaves the predictions as they are: under `auto`, `ard`
-    /// and `flat`, with an intercept.
+    /// Tells whether adding a constant to a column leaves the predictions as they are: with an intercept,
+    /// under any prior but `gaussian` and `conjugate`.
     pub fn ignores_origins(&self) -> bool {
-        self.intercept && matches!(self.kind, Kind::Auto | Kind::Ard | Kind::Flat)
+        self.intercept && matches!(self.kind, Kind::Auto | Kind::Ridge | Kind::Ard | Kind::Flat)
     }
 
     /// Tells whether the prior says where the coefficients lie, without a look at the rows.
@@ -127,26 +142,31 @@ impl Prior {
         matches!(&self.kind, Kind::Gaussian(normal) | Kind::Conjugate { normal, .. } if !normal.is_tuned())
     }
 
-    /// Returns the prior with `auto` in place of `ard`, whose fit jumps as a column comes or goes.
+    /// Returns the prior with `ridge` in place of `auto` or `ard`, whose fits jump as a term is freed or kept.
     pub(crate) fn continuous(&self) -> Self {
-        if self.kind == Kind::Ard { Self { kind: Kind::Auto, ..*self } } else { self.clone() }
+        if matches!(self.kind, Kind::Auto | Kind::Ard) {
+            Self { kind: Kind::Ridge, ..*self }
+        } else {
+            self.clone()
+        }
     }
 
     /// Tells whether only the ratios of precision weights matter.
     pub(crate) fn normalizes_weights(&self) -> bool {
-        self.noise_precision.is_none() && matches!(self.kind, Kind::Auto | Kind::Ard | Kind::Flat)
+        self.noise_precision.is_none()
+            && matches!(self.kind, Kind::Auto | Kind::Ridge | Kind::Ard | Kind::Flat)
     }
 
     /// Tells whether the prior itself is set from the rows, so that it changes as they arrive.
     pub(crate) fn is_tuned(&self) -> bool {
         match &self.kind {
-            Kind::Auto | Kind::Ard => true,
+            Kind::Auto | Kind::Ridge | Kind::Ard => true,
             Kind::Gaussian(normal) => normal.is_tuned() || self.noise_precision.is_none(),
             Kind::Flat | Kind::Conjugate { .. } => false,
         }
     }
 
-    /// Returns how many times as often as `auto` a stream must tune it. The columns that `ard` keeps change
+    /// Returns how many times as often as `ridge` a stream must tune it. The columns that `ard` keeps change
     /// in jumps, and a tuned noise stands still in between.
     pub(crate) fn restlessness(&self) -> u64 {
         match self.kind {
@@ -174,7 +194,7 @@ impl Prior {
             .transpose()?;
         if !self.ignores_origins() && moments.terms.as_ref().is_some_and(Terms::is_anchored) {
             return Err(Error::Incompatible(
-                "an anchored basis needs an intercept and the `auto`, `ard` or `flat` prior",
+                "an anchored basis needs an intercept and the `auto`, `ridge`, `ard` or `flat` prior",
             ));
         }
         if let Kind::Conjugate { normal, shape, scale } = &self.kind {
@@ -196,9 +216,11 @@ impl Prior {
             moments,
             intercept: self.intercept,
             noise_precision: self.noise_precision,
+            count: moments.tally.count,
         };
         let fit = match &self.kind {
-            Kind::Auto => ridge::fit(problem),
+            Kind::Auto => auto::fit(problem),
+            Kind::Ridge => ridge::fit(problem),
             Kind::Ard => ard::fit(problem),
             Kind::Flat => flat::fit(problem),
             Kind::Gaussian(normal) => gaussian::fit(problem, normal),

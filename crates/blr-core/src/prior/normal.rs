@@ -127,9 +127,7 @@ fn inverse(algebra: &dyn Algebra, root: &Factor, coefficients: usize) -> Result<
     if let Some(row) = (0..coefficients).find(|&row| root.pivot(row) <= 0.0) {
         return Err(Error::NotPositiveDefinite { row });
     }
-    let mut inverse = Matrix::from_fn(coefficients, coefficients, |row, column| {
-        f64::from(u8::from(row == column))
-    });
+    let mut inverse = Matrix::identity(coefficients);
     Stepwise(algebra).solve_right(inverse.view_mut(), root.view(), Triangle::Upper);
     Ok(inverse)
 }

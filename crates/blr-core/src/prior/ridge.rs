@@ -1,4 +1,4 @@
-//! The `auto` prior: one variance for all the standardised columns (Hoerl and Kennard's ridge regression,
+//! The `ridge` prior: one variance for all the standardised columns (Hoerl and Kennard's ridge regression,
 //! 1970), at its posterior median.
 
 use std::f64::consts::PI;
@@ -9,32 +9,38 @@ use crate::error::Result;
 use crate::solver::{Problem, Ridge, Solver, Variances};
 
 pub(super) fn fit(problem: Problem<'_>) -> Result<Fit> {
-    let solver = standardized(problem, "auto")?;
+    expect_two_rows(problem, "ridge")?;
+    let solver = Solver::standardized(problem)?;
     Ok(shrink(&solver, &solver.profile()))
 }
 
-/// Returns the solver of a prior that shrinks, and so needs only two rows.
-pub(super) fn standardized<'a>(problem: Problem<'a>, prior: &'static str) -> Result<Solver<'a>> {
+/// A prior that shrinks needs only two rows.
+pub(super) fn expect_two_rows(problem: Problem<'_>, prior: &'static str) -> Result<()> {
     // Two rows that have faded or have fractional counts stand for less than two.
     let least = if problem.moments.tally.rows > 1 { 1.001 } else { 2.0 };
-    problem.expect_count(prior, least, "a `gaussian` prior with given precisions needs none")?;
-    Solver::standardized(problem)
+    problem.expect_count(prior, least, "a `gaussian` prior with given precisions needs none")
 }
 
 pub(super) fn shrink(solver: &Solver<'_>, ridge: &Ridge) -> Fit {
     let problem = solver.problem;
     let (weight_unit, free_count) = (problem.weight_unit(), problem.free_count());
-    let Median { shrinkage, edf, log_integral } =
-        Median::new(problem, ridge, Misfit::new(problem, ridge, free_count), weight_unit);
+    let Median { shrinkage, edf, log_integral, .. } = Median::new(
+        problem,
+        ridge,
+        Misfit::new(problem, ridge, free_count),
+        weight_unit,
+        f64::INFINITY,
+    );
     let variances = Variances::shared(solver.width(), shrinkage * weight_unit);
     let tuning = Tuning::Shrinkage { shrinkage, determined: edf };
     let fit = Fit::at(solver, &variances, [free_count, (free_count - edf).max(1.0)], tuning);
     let root_squares = match problem.noise_precision {
         Some(_) => Some(ridge.residual.sqrt() * ridge.target_unit),
-        None => (!solver.exact).then_some(ridge.target_unit),
+        None => (!solver.is_exact()).then_some(ridge.target_unit),
     };
     Fit {
         log_evidence: root_squares.map(|root| log_likelihood(problem, root) + log_integral),
+        residual_dof: Some(free_count - edf),
         ..fit
     }
 }

@@ -12,7 +12,8 @@ saved_as!(Normal, schema::Normal);
 impl Prior {
     pub(crate) fn save(&self) -> schema::Prior {
         let kind = match self.kind {
-            Kind::Auto => PriorKind::Auto,
+            Kind::Auto => PriorKind::Adaptive,
+            Kind::Ridge => PriorKind::Ridge,
             Kind::Ard => PriorKind::Ard,
             Kind::Flat => PriorKind::Flat,
             Kind::Gaussian(ref normal) => PriorKind::Gaussian(normal.save()),
@@ -25,7 +26,8 @@ impl Prior {
 
     pub(crate) fn restore(saved: schema::Prior) -> Result<Self> {
         let kind = match saved.kind {
-            PriorKind::Auto => Kind::Auto,
+            PriorKind::Adaptive => Kind::Auto,
+            PriorKind::Ridge => Kind::Ridge,
             PriorKind::Ard => Kind::Ard,
             PriorKind::Flat => Kind::Flat,
             PriorKind::Gaussian(normal) => Kind::Gaussian(Normal::restore(normal)?),

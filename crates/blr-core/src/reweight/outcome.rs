@@ -31,5 +31,5 @@ pub(super) struct NoiseRows {
 pub(super) fn noise_prior() -> Prior {
     /// The variance of the working target of a scoring step.
     const STEP_VARIANCE: f64 = 2.0;
-    Prior::auto().noise_precision(1.0 / STEP_VARIANCE)
+    Prior::ridge().noise_precision(1.0 / STEP_VARIANCE)
 }

@@ -30,7 +30,7 @@ const MOST_PASSES: u32 = 1000;
 const SLOW: u32 = 24;
 
 /// A column can belong under the weights that `ard` gives without it, and not under those with it. After this
-/// many passes the weights are learned under `auto`, and `ard` then picks its columns once.
+/// many passes the weights are learned under `ridge`, and `ard` or `auto` then picks its terms once.
 const CYCLING: u32 = 200;
 
 /// With this many rows to a coefficient, the curve and the noise hardly depend on each other, and one pass
@@ -203,7 +203,7 @@ impl Search<'_, '_> {
         self.noise_floor = (1e-7 * typical).max(16.0 * estimate.curve.rounding(&self.curve));
         let work = NoiseWork::Start(Residuals { fit: &self.fit, floor: self.noise_floor });
         let rows = self.reader.pass(&estimate, false, work)?.noise.ok_or(CHANGED)?;
-        let prior = Prior::auto().noise_precision(1.0 / START_VARIANCE);
+        let prior = Prior::ridge().noise_precision(1.0 / START_VARIANCE);
         let shape = Line::of(&State::new(&prior, self.reader.algebra, &rows)?, &rows.centre.origin);
         estimate.scale *= (0.5 * shape.level).exp();
         estimate.shape = Some(shape);
@@ -259,7 +259,8 @@ impl Search<'_, '_> {
 
         let first = if at_once { work(&self.fit) } else { NoiseWork::Nothing };
         let mut totals = self.reader.pass(estimate, true, first)?;
-        let curve = totals.curve.take().ok_or(CHANGED)?;
+        let mut curve = totals.curve.take().ok_or(CHANGED)?;
+        curve.distinct.clone_from(&self.plain.distinct);
         let fit = State::new(&self.prior, self.reader.algebra, &curve)?;
         self.suspects = std::mem::take(&mut totals.suspects);
         let mut next =

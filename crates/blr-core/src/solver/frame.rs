@@ -1,5 +1,7 @@
 //! The coordinates in which a problem is solved.
 
+use crate::input::Combination;
+
 /// One coordinate: a sum of multiples of features, each less its origin. It is never empty.
 pub(crate) type Axis = Vec<(usize, f64)>;
 
@@ -100,6 +102,31 @@ impl Frame {
     pub(super) fn select(&self, axes: &[usize]) -> Self {
         let axes = axes.iter().map(|&axis| self.axis(axis)).collect();
         Self::new(self.intercept, self.origin.clone(), axes)
+    }
+
+    /// Returns the frame with more z after its own.
+    pub(super) fn extended(&self, more: impl Iterator<Item = Axis>) -> Self {
+        let axes = (0..self.width()).map(|axis| self.axis(axis)).chain(more).collect();
+        Self::new(self.intercept, self.origin.clone(), axes)
+    }
+
+    /// Returns the same coordinates, on the features of which this frame's are the combinations `columns`.
+    pub(crate) fn compose(&self, columns: &[Combination], origin: Vec<f64>) -> Self {
+        let compose = |index: usize| {
+            let mut slopes = vec![0.0; origin.len() - 1];
+            let axis = self.axis(index);
+            axis.iter().for_each(|&(column, multiple)| {
+                columns[column].add_to(multiple, &mut 0.0, &mut slopes)
+            });
+            let first = columns[axis[0].0].parts[0].0;
+            slopes
+                .into_iter()
+                .enumerate()
+                .filter(|&(feature, slope)| slope != 0.0 || feature == first)
+                .collect()
+        };
+        let axes = (0..self.width()).map(compose).collect();
+        Self::new(self.intercept, origin, axes)
     }
 
     /// Returns the intercept and the slopes on the features of the function `level + weights · coordinates`.

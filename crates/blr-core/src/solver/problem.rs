@@ -16,17 +16,30 @@ pub(crate) struct Problem<'a> {
     pub moments: &'a Moments,
     pub intercept: bool,
     pub noise_precision: Option<f64>,
+    /// n: the rows' count, or less if copies are to count once.
+    pub count: f64,
 }
 
 impl Problem<'_> {
     /// Returns k: the count, less one for a flat intercept.
     pub(crate) fn free_count(&self) -> f64 {
-        self.moments.tally.count - f64::from(self.intercept)
+        self.count - f64::from(self.intercept)
+    }
+
+    /// Returns the weight of a typical row. Copies that count once add to it.
+    pub(crate) fn mean_weight(&self) -> f64 {
+        if self.count > 0.0 { self.moments.centre.weight / self.count } else { 1.0 }
+    }
+
+    /// Returns what the features and the target are measured from.
+    pub(crate) fn origin(&self) -> Vec<f64> {
+        let centre = &self.moments.centre.origin;
+        if self.intercept { centre.clone() } else { vec![0.0; centre.len()] }
     }
 
     /// Returns what the precision weights are divided by: their mean, where the noise is learned.
     pub(crate) fn weight_unit(&self) -> f64 {
-        if self.noise_precision.is_none() { self.moments.mean_weight() } else { 1.0 }
+        if self.noise_precision.is_none() { self.mean_weight() } else { 1.0 }
     }
 
     /// Refuses a count under `least`, and counts that look like relative weights.
@@ -65,13 +78,22 @@ impl Problem<'_> {
     }
 
     /// Returns the factor of the design matrix and the target as they are, given that of the centred columns.
-    pub(crate) fn about_zero(&self, centred: &Factor) -> Factor {
+    fn about_zero(&self, centred: &Factor) -> Factor {
         let centre = &self.moments.centre;
         if !self.intercept {
             return about_origin(centred, centre, false).into_owned();
         }
         let means = std::iter::once(1.0).chain((0..centred.size()).map(|j| centre.mean(j)));
         centred.bordered(&means.map(|mean| mean * centre.weight.sqrt()).collect::<Vec<_>>())
+    }
+
+    /// Returns that factor with what is only rounding error set to zero, and the centred one likewise.
+    pub(crate) fn deflated(&self, sizes: &Sizes) -> (Factor, Factor) {
+        let mut centred = self.moments.scatter().clone();
+        centred.deflate(&sizes.rounding);
+        let mut data = self.about_zero(&centred);
+        data.deflate(&[&[0.0][..usize::from(self.intercept)], &sizes.rounding].concat());
+        (data, centred)
     }
 
     /// Solves for a prior that is stated on the coefficients as they are, the intercept too.
@@ -84,7 +106,7 @@ impl Problem<'_> {
         let mut factor = self.about_zero(centred);
         penalty.add_to(&mut factor);
         let frame = Frame::plain(self.intercept, vec![0.0; centred.size()]);
-        Solution { frame, factor, penalty, noise, mean_weight: self.moments.mean_weight() }
+        Solution { frame, factor, penalty, noise, open: 0, mean_weight: self.mean_weight() }
     }
 }
 

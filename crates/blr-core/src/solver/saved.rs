@@ -24,6 +24,7 @@ impl Solution {
                 Noise::Known { sd } => schema::Noise::Known { sd },
                 Noise::Learned { divisor, dof } => schema::Noise::Learned { divisor, dof },
             },
+            open: self.open,
             mean_weight: self.mean_weight,
         }
     }
@@ -37,6 +38,7 @@ impl Solution {
                 schema::Noise::Known { sd } => Noise::Known { sd },
                 schema::Noise::Learned { divisor, dof } => Noise::Learned { divisor, dof },
             },
+            open: saved.open,
             mean_weight: saved.mean_weight,
         };
         solution.is_sound(features).then_some(solution).ok_or(UNSOUND)

@@ -1,8 +1,8 @@
 //! The answer to one penalised least-squares problem, in square-root form.
 
-use super::frame::Frame;
-use super::penalty::Penalty;
-use crate::linalg::{Algebra, Factor, MatMut, MatRef, Stepwise, Triangle, vector};
+use super::frame::{Axis, Frame};
+use super::penalty::{Penalty, PenaltyRow};
+use crate::linalg::{Algebra, Factor, MatMut, MatRef, Matrix, Stepwise, Triangle};
 
 /// How σ, the noise of a row of weight 1, is had.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,6 +26,8 @@ pub(crate) struct Solution {
     pub(super) factor: Factor,
     pub penalty: Penalty,
     pub noise: Noise,
+    /// The number of last coordinates that were zero in every row, and have only their prior.
+    pub open: usize,
     /// The precision weight of a new row that is given none.
     pub mean_weight: f64,
 }
@@ -48,6 +50,15 @@ impl Solution {
         of_curvature - self.penalty.half_log_determinant()
     }
 
+    /// Returns the residual sum of squares at `mean`, which is Q less the penalty, over `unit²`.
+    pub(crate) fn residual_squares(&self, mean: &[f64], unit: f64) -> f64 {
+        let penalties =
+            self.penalty.rows.iter().map(|row| row.residual(mean)).chain([self.penalty.noise]);
+        penalties
+            .fold((self.root_misfit() / unit).powi(2), |rest, root| rest - (root / unit).powi(2))
+            .max(0.0)
+    }
+
     fn root(&self) -> MatRef<'_> {
         self.factor.view().part(0..self.frame.size(), 0..self.frame.size())
     }
@@ -57,6 +68,17 @@ impl Solution {
         Stepwise(algebra).solve_right(rows, self.root(), Triangle::Upper);
     }
 
+    /// As [`Solution::whiten`], on all threads, for many rows that may start with zeros.
+    pub(crate) fn whitened(&self, algebra: &dyn Algebra, mut rows: Matrix) -> Matrix {
+        self.factor.whiten_sparse(algebra, &mut rows);
+        rows
+    }
+
+    /// Returns R⁻¹.
+    pub(crate) fn inverse_root(&self, algebra: &dyn Algebra) -> Matrix {
+        self.whitened(algebra, Matrix::identity(self.frame.size()))
+    }
+
     /// Turns each row ξ into R⁻¹ξ. Standard normal rows become draws of (w − mean)/σ, and whitened ones A⁻¹φ.
     pub(crate) fn colour(&self, algebra: &dyn Algebra, rows: MatMut<'_>) {
         Stepwise(algebra).solve_right(rows, self.root().transpose(), Triangle::Lower);
@@ -64,17 +86,21 @@ impl Solution {
 
     /// Returns each penalty row's leverage: the share of its fitted value that it, and not the data, determines.
     pub(crate) fn prior_leverages(&self, algebra: &dyn Algebra) -> Vec<f64> {
-        let mut rows = self.penalty.matrix(self.frame.size());
-        self.whiten(algebra, rows.view_mut());
-        let mut leverages = vec![0.0; rows.rows()];
-        (0..rows.columns()).for_each(|j| vector::add_squares(&mut leverages, rows.column(j)));
-        leverages
+        self.whitened(algebra, self.penalty.matrix(self.frame.size())).row_squares()
     }
 
-    /// Returns the effective degrees of freedom, which are the sum of the data's leverages.
+    /// Returns each coordinate's effective degrees of freedom: 1, less the leverage of any penalty row that ends there.
+    pub(crate) fn edfs(&self, algebra: &dyn Algebra) -> Vec<f64> {
+        let mut edfs = vec![1.0; self.frame.size()];
+        for (row, leverage) in self.penalty.rows.iter().zip(self.prior_leverages(algebra)) {
+            edfs[row.start + row.values.len() - 1] -= leverage.min(1.0);
+        }
+        edfs
+    }
+
+    /// Returns their sum, which is that of the data's leverages.
     pub(crate) fn edf(&self, algebra: &dyn Algebra) -> f64 {
-        let of_prior: f64 = self.prior_leverages(algebra).iter().map(|share| share.min(1.0)).sum();
-        self.frame.size() as f64 - of_prior
+        self.edfs(algebra).iter().sum()
     }
 
     /// Returns σ and its degrees of freedom.
@@ -92,6 +118,34 @@ impl Solution {
             self.noise = Noise::Learned { divisor, dof };
         }
         self
+    }
+
+    /// Adds coordinates that are zero in every row, each with the prior N(0, sd²).
+    pub(crate) fn open(&mut self, axes: Vec<(Axis, f64)>) {
+        if axes.is_empty() {
+            return;
+        }
+        let (old, new, noise) =
+            (self.frame.size(), self.frame.size() + axes.len(), self.unit_noise().0);
+        let mut factor = Factor::zeros(new + 1);
+        for j in 0..old {
+            factor.row_mut(j)[..old].copy_from_slice(&self.factor.row(j)[..old]);
+            factor.row_mut(j)[new] = self.factor.row(j)[old];
+        }
+        factor.set_pivot(new, self.root_misfit());
+        for (start, (_, sd)) in (old..).zip(&axes) {
+            factor.set_pivot(start, noise / sd);
+            self.penalty.rows.push(PenaltyRow { start, values: vec![noise / sd], target: 0.0 });
+        }
+        (self.factor, self.open) = (factor, axes.len());
+        self.frame = self.frame.extended(axes.into_iter().map(|axis| axis.0));
+    }
+
+    /// Tells whether the rows taken in since then have also left those coordinates to their prior.
+    #[inline]
+    pub(crate) fn is_still_open(&self) -> bool {
+        let mut rows = self.penalty.rows.iter().rev().take(self.open);
+        rows.all(|row| row.values.iter().all(|root| self.factor.pivot(row.start) <= 1.001 * root))
     }
 
     pub(crate) fn is_sound(&self, features: usize) -> bool {

@@ -9,12 +9,21 @@ use crate::error::Result;
 use crate::input::{Combination, Terms};
 use crate::linalg::{Factor, vector};
 
-/// Returns the coordinates z, and the scale that each is divided by to give Z.
+/// The coordinates z, and what each is divided by to give Z.
+pub(super) struct Standardized {
+    pub axes: Vec<Axis>,
+    pub scales: Vec<f64>,
+    /// The index of each term that has any z, and those z.
+    pub terms: Vec<(usize, Range<usize>)>,
+    pub target_scale: f64,
+}
+
+/// Returns the standardised columns.
 ///
 /// A term that contains lower-order ones is replaced by its residual on them. All the columns of a term
 /// then share one scale, their root mean variance; a term with none is left out. Once rows have faded,
 /// the residuals and scales come from all rows seen, or a column that stops moving would lose its scale.
-pub(super) fn standardize(problem: Problem<'_>, current: &Sizes) -> Result<(Vec<Axis>, Vec<f64>)> {
+pub(super) fn standardize(problem: Problem<'_>, current: &Sizes) -> Result<Standardized> {
     let moments = problem.moments;
     let products = moments.terms.as_ref().filter(|terms| terms.has_products());
     let unfaded =
@@ -47,6 +56,7 @@ pub(super) fn standardize(problem: Problem<'_>, current: &Sizes) -> Result<(Vec<
     }
 
     let (mut axes, mut scale_of) = (Vec::<Axis>::new(), vec![0.0; moments.features()]);
+    let mut terms = Vec::new();
     for term in order {
         let range = ranges[term].clone();
         let widest = range
@@ -69,11 +79,13 @@ pub(super) fn standardize(problem: Problem<'_>, current: &Sizes) -> Result<(Vec<
         if residual.norm > residual.rounding {
             scale_of[range.clone()]
                 .fill(residual.norm / (centre.weight * range.len() as f64).sqrt());
+            terms.push((term, axes.len()..axes.len() + range.len()));
             axes.extend(residual.axes);
         }
     }
     let scales = axes.iter().map(|axis| scale_of[axis[0].0]).collect();
-    Ok((axes, scales))
+    let target_scale = sizes.norms[moments.features()] / centre.weight.sqrt();
+    Ok(Standardized { axes, scales, terms, target_scale })
 }
 
 fn length(values: &[f64]) -> f64 {

@@ -20,7 +20,7 @@ use crate::input::{Rows, Source, Terms, Values, Weight, Weights, check_row};
 use crate::linalg::{Backend, Matrix};
 use crate::posterior::{Level, Posterior, Predictive};
 use crate::prior::Prior;
-use crate::summary::{Summary, summarize};
+use crate::summary::{Moments, Summary};
 
 /// A model that predicts each row and then learns it, in O(p²) a row and constant memory.
 ///
@@ -48,6 +48,8 @@ struct State {
     /// The number of rows that may still be learned before the predictor is made anew.
     fresh_for: u64,
     scores: Scores,
+    /// Whether the last row came alone, as a stream's rows do.
+    by_row: bool,
 }
 
 impl<B: Backend> Online<B> {
@@ -65,6 +67,7 @@ impl<B: Backend> Online<B> {
             predictor: None,
             fresh_for: 0,
             scores: Scores::default(),
+            by_row: false,
         };
         Self::assemble(summary, state)
     }
@@ -115,6 +118,15 @@ impl<B: Backend> Online<B> {
     pub fn level(mut self, level: f64) -> Result<Self> {
         self.state.scores = Scores::new(Level::new(level)?);
         Ok(self)
+    }
+
+    /// Returns the model with another description of the same columns, such as another reference level.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Incompatible`] if `terms` are of other columns.
+    pub fn with_terms(mut self, terms: &Terms) -> Result<Self> {
+        self.summary.adopt_terms(Some(terms)).map(|()| self)
     }
 
     /// Returns the same model, to be worked on by another backend.
@@ -168,9 +180,14 @@ impl<B: Backend> Online<B> {
     ///
     /// # Errors
     ///
-    /// As [`Prior::posterior`]. This is how to learn why predictions are `None`.
+    /// As [`Prior::posterior`], and [`Error::ConstantTarget`] if rows that came one by one all had the same
+    /// target. This is how to learn why predictions are `None`.
     pub fn posterior(&self) -> Result<Posterior<B>> {
-        self.state.prior.posterior(&*self.summary()?)
+        let summary = self.summary()?;
+        let posterior = self.state.prior.posterior(&summary)?;
+        (!self.state.by_row || self.state.knows_noise(&summary.moments))
+            .ok_or(Error::ConstantTarget)?;
+        Ok(posterior)
     }
 
     #[inline]
@@ -278,10 +295,11 @@ impl<B: Backend> Online<B> {
         let (backend, state) = (&self.summary.backend, &mut self.state);
         if state.fresh_for == 0 {
             let moments = state.memory.moments(backend, &self.summary.moments)?;
-            state.predictor =
-                state.prior.fit(backend, &moments).ok().map(|fit| Predictor::new(fit, &moments));
+            let knows_noise = state.knows_noise(&moments);
+            let fit = knows_noise.then(|| state.prior.fit(backend, &moments).ok()).flatten();
+            state.predictor = fit.map(|fit| Predictor::new(fit, &moments));
             // Where there is nothing to tune, a failure is cheap, so the very first row that can be predicted is.
-            let at_once = state.predictor.is_none() && !state.prior.is_tuned();
+            let at_once = !knows_noise || (state.predictor.is_none() && !state.prior.is_tuned());
             let leverage =
                 state.predictor.as_ref().map_or(1.0, |predictor| predictor.prior_leverage);
             let interval = retuning::interval(
@@ -307,7 +325,7 @@ impl<B: Backend> Online<B> {
             Memory::HalfLife(half_life) if state.learned > 0 => half_life.root_keep,
             _ => 1.0,
         };
-        state.learned = state.learned.saturating_add(1);
+        (state.learned, state.by_row) = (state.learned.saturating_add(1), true);
         let added = state
             .predictor
             .as_mut()
@@ -356,12 +374,12 @@ impl<B: Backend> Online<B> {
         weights: Weights<'_>,
     ) -> Result<()> {
         self.usable()?;
-        let block = summarize(&self.summary.backend, source, targets, weights)?;
+        let block = self.summary.summarize(source, targets, weights)?;
         match &mut self.state.memory {
             Memory::All => self.summary.absorb(&block)?,
             Memory::HalfLife(half_life) if block.tally.rows > 0 => {
                 let faded = half_life.faded(&self.summary.backend, source, targets, weights)?;
-                self.summary.adopt_terms(&block)?;
+                self.summary.adopt_terms(block.terms.as_ref())?;
                 self.summary.moments.keep_unfaded();
                 self.summary.moments.fade(half_life.count(block.tally.rows));
                 self.summary.moments.merge_faded(&faded, &block);
@@ -369,7 +387,7 @@ impl<B: Backend> Online<B> {
             Memory::HalfLife(_) => {}
             Memory::Window(window) => {
                 window.room(source.rows, source.columns);
-                self.summary.adopt_terms(&block)?;
+                self.summary.adopt_terms(block.terms.as_ref())?;
                 let present = |&row: &usize| weights.of(row).total() > 0.0;
                 let first = (0..source.rows)
                     .rev()
@@ -386,6 +404,7 @@ impl<B: Backend> Online<B> {
             }
         }
         self.state.learned = self.state.learned.saturating_add(block.tally.rows);
+        self.state.by_row &= block.tally.rows == 0;
         self.state.expire();
         Ok(())
     }
@@ -431,6 +450,11 @@ impl<B: Backend> Online<B> {
 }
 
 impl State {
+    /// A target that has not varied would give a noise of zero, which the next row may well refute.
+    fn knows_noise(&self, moments: &Moments) -> bool {
+        !self.prior.normalizes_weights() || moments.target_has_varied(self.prior.has_intercept())
+    }
+
     fn expire(&mut self) {
         (self.predictor, self.fresh_for) = (None, 0);
     }

@@ -70,15 +70,19 @@ impl Reach {
 impl Predictor {
     pub(super) fn new(fit: Fit, moments: &Moments) -> Self {
         Self {
-            count: moments.tally.count,
+            count: if moments.distinct.is_some() {
+                moments.centre.weight / fit.solution.mean_weight
+            } else {
+                moments.tally.count
+            },
             weight: moments.centre.weight,
-            shrunk: matches!(fit.tuning, Tuning::Shrinkage { .. }),
+            shrunk: fit.residual_dof.is_some(),
             prior_share: 1.0,
             prior_leverage: match fit.tuning {
-                Tuning::Shrinkage { determined, .. } => {
+                Tuning::Shrinkage { determined, .. } | Tuning::Terms { determined } => {
                     (fit.solution.frame.width() as f64 - determined).clamp(0.0, 1.0)
                 }
-                _ => 1.0,
+                _ => f64::from(!fit.solution.penalty.rows.is_empty()),
             },
             cancellation: 1.0,
             tuned_to: (fit.tuning != Tuning::Fixed)
@@ -122,7 +126,7 @@ impl Predictor {
             reach.holds(features, root_weight)
                 && (0.5..=2.0).contains(&(residual / reach.residual).powi(2))
         };
-        (self.tuned_to.as_ref().is_none_or(within), prediction)
+        (self.solution.is_still_open() && self.tuned_to.as_ref().is_none_or(within), prediction)
     }
 
     /// Takes out a row. Returns whether the solution is still accurate.

@@ -19,7 +19,7 @@ saved_as!(Scores, schema::Scores);
 
 impl<B: Backend> Online<B> {
     fn save(&self) -> schema::Online {
-        let State { prior, memory, learned, predictor, fresh_for, scores } = &self.state;
+        let State { prior, memory, learned, predictor, fresh_for, scores, by_row } = &self.state;
         let memory = match memory.clone() {
             Memory::All => schema::Memory::All,
             Memory::HalfLife(half_life) => schema::Memory::HalfLife(half_life.rows),
@@ -41,6 +41,7 @@ impl<B: Backend> Online<B> {
             predictor: predictor.as_ref().map(Predictor::save),
             fresh_for: *fresh_for,
             scores: scores.save(),
+            by_row: *by_row,
         };
         schema::Online { summary: self.summary.moments.save(), state }
     }
@@ -64,6 +65,7 @@ impl<B: Backend> Online<B> {
             learned: state.learned,
             predictor: predictor.transpose()?,
             fresh_for: state.fresh_for,
+            by_row: state.by_row,
             scores: Scores::restore(state.scores)?,
         };
         let online = Self::assemble(summary, state);

@@ -68,11 +68,11 @@ impl Window {
         terms: Option<&Terms>,
     ) -> Result<Moments> {
         let features = MatRef::row_major(&self.features, self.targets.len(), width)?;
+        let source = Source::new(&features, width)?;
         let weights = Weights { precisions: Some(&self.precisions), counts: Some(&self.counts) };
-        let mut moments =
-            summarize(algebra, &Source::new(&features, width)?, &self.targets, weights)?;
+        let mut moments = summarize(algebra, &source, &self.targets, weights)?;
         moments.terms = terms.cloned();
-        Ok(moments)
+        moments.find_copies(&source, &self.targets, weights).map(|()| moments)
     }
 
     pub(super) fn select(&self, width: usize, features: &[Option<usize>]) -> Self {

@@ -1,6 +1,7 @@
 //! The small, mergeable summary of the rows, of which every model is a function.
 
 mod centre;
+mod distinct;
 mod gram;
 mod moments;
 mod preconditioner;
@@ -10,6 +11,7 @@ mod tally;
 mod wave;
 
 pub(crate) use centre::Centre;
+pub(crate) use distinct::AMPLE_ROWS;
 pub(crate) use moments::Moments;
 pub(crate) use wave::summarize;
 
@@ -147,8 +149,22 @@ impl<B: Backend> Summary<B> {
         targets: &[f64],
         weights: Weights<'_>,
     ) -> Result<()> {
-        self.usable()?;
-        self.absorb(&summarize(&self.backend, source, targets, weights)?)
+        self.absorb(&self.summarize(source, targets, weights)?)
+    }
+
+    /// Returns the moments of rows that are about to be added.
+    pub(crate) fn summarize(
+        &self,
+        source: &Source<'_>,
+        targets: &[f64],
+        weights: Weights<'_>,
+    ) -> Result<Moments> {
+        let knows_copies = self.usable()?.distinct.is_some();
+        let mut more = summarize(&self.backend, source, targets, weights)?;
+        if knows_copies {
+            more.find_copies(source, targets, weights)?;
+        }
+        Ok(more)
     }
 
     /// Adds one row in O(p²), without allocating.
@@ -197,31 +213,31 @@ impl<B: Backend> Summary<B> {
 
     pub(crate) fn absorb(&mut self, other: &Moments) -> Result<()> {
         if let (Some(own), Some(theirs)) = (&self.moments.terms, &other.terms)
-            && own != theirs
-            && own.unanchored() == theirs.unanchored()
+            && !own.has_columns_of(theirs)
+            && own.unanchored().has_columns_of(&theirs.unanchored())
         {
             let moved = other.combine(theirs.rebase(own)?, None);
             self.moments.merge(&moved);
         } else {
-            self.adopt_terms(other)?;
+            self.adopt_terms(other.terms.as_ref())?;
             self.moments.merge(other);
         }
         Ok(())
     }
 
-    /// Takes on the terms of rows that are about to be added, and refuses terms that differ.
-    pub(crate) fn adopt_terms(&mut self, other: &Moments) -> Result<()> {
-        match (&self.moments.terms, &other.terms) {
-            (None, Some(theirs)) if self.rows() == 0 || !theirs.is_anchored() => {
-                self.moments.terms = Some(theirs.clone())
+    /// Takes on the terms of rows that are about to be added, and refuses those of other columns.
+    pub(crate) fn adopt_terms(&mut self, theirs: Option<&Terms>) -> Result<()> {
+        let Some(theirs) = theirs.filter(|&theirs| self.terms() != Some(theirs)) else {
+            return Ok(());
+        };
+        let fits = match self.terms() {
+            Some(own) => own.has_columns_of(theirs),
+            None => {
+                theirs.width() == self.features() && (self.rows() == 0 || !theirs.is_anchored())
             }
-            (own, theirs @ Some(_)) if own != theirs => {
-                return Err(Error::Incompatible(
-                    "the rows come from another basis than the earlier ones",
-                ));
-            }
-            _ => {}
-        }
+        };
+        fits.ok_or(Error::Incompatible("the rows come from another basis than the earlier ones"))?;
+        self.moments.terms = Some(theirs.clone());
         Ok(())
     }
 
@@ -270,7 +286,9 @@ impl<B: Backend> Summary<B> {
             .iter()
             .map(|index| index.map(Combination::column).unwrap_or_default())
             .collect();
-        Ok(Self::holding(self.backend, self.moments.combine(columns, terms)))
+        let mut moments = self.moments.combine(columns, terms);
+        moments.distinct.iter_mut().for_each(|distinct| distinct.select(features));
+        Ok(Self::holding(self.backend, moments))
     }
 }
 

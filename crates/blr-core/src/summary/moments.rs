@@ -1,8 +1,10 @@
 //! What a summary holds, and the arithmetic on it. Callers have checked their input.
 
 use super::centre::Centre;
+use super::distinct::Distinct;
 use super::tally::Tally;
-use crate::input::{Combination, Terms, Weight};
+use crate::error::Result;
+use crate::input::{Combination, Kind, Source, Terms, Weight, Weights};
 use crate::linalg::Factor;
 use crate::linalg::vector::{self, vectorized};
 
@@ -12,7 +14,7 @@ pub(crate) struct Unfaded {
     pub centre: Centre,
     /// Each centred column's sum of squares.
     pub squares: Vec<f64>,
-    /// Kept only if a term is scaled by its residual on other terms.
+    /// Kept only if a term is scaled by combinations of columns.
     pub factor: Option<Factor>,
     /// Room for one row.
     pub(super) gap: Vec<f64>,
@@ -21,8 +23,11 @@ pub(crate) struct Unfaded {
 impl Unfaded {
     fn of(moments: &Moments) -> Self {
         let squares = moments.factor.column_norms().iter().map(|norm| norm * norm).collect();
-        let factor =
-            moments.terms.as_ref().is_some_and(Terms::has_products).then(|| moments.factor.clone());
+        let factor = moments
+            .terms
+            .as_ref()
+            .filter(|terms| terms.has_products() || terms.has(Kind::Spline))
+            .map(|_| moments.factor.clone());
         Self { centre: moments.centre.clone(), squares, factor, gap: Vec::new() }
     }
 
@@ -51,6 +56,8 @@ pub(crate) struct Moments {
     pub unfaded: Option<Box<Unfaded>>,
     /// `None` if every column is a term of its own.
     pub terms: Option<Terms>,
+    /// Present while the rows are few.
+    pub distinct: Option<Distinct>,
 }
 
 impl Moments {
@@ -62,6 +69,7 @@ impl Moments {
             factor: Factor::zeros(columns),
             unfaded: None,
             terms: None,
+            distinct: Some(Distinct::default()),
         }
     }
 
@@ -78,6 +86,45 @@ impl Moments {
     /// Returns the length of each centred column.
     pub(crate) fn norms(&self) -> Vec<f64> {
         self.factor.column_norms()
+    }
+
+    /// Returns the count, in which a row and its copies count once while that is known.
+    pub(crate) fn distinct_count(&self) -> f64 {
+        self.tally.count * self.distinct.as_ref().map_or(1.0, Distinct::share)
+    }
+
+    /// Tells whether the rows are few enough for their copies to be known.
+    fn is_scarce(&self) -> bool {
+        Distinct::is_kept(self.tally.count.max(self.tally.rows as f64), self.features())
+    }
+
+    /// Finds the copies among the rows that these moments were made from, if they are few.
+    pub(crate) fn find_copies(
+        &mut self,
+        source: &Source<'_>,
+        targets: &[f64],
+        weights: Weights<'_>,
+    ) -> Result<()> {
+        if self.is_scarce() {
+            let (mut distinct, levelled) =
+                (Distinct::default(), Distinct::levelled(self.terms.as_ref(), source.columns));
+            source.for_each_row(0..source.rows, |row, features| {
+                if weights.of(row).total() > 0.0 {
+                    distinct.add(features, targets[row], weights.of(row).count, &levelled);
+                }
+                Ok(())
+            })?;
+            self.distinct = Some(distinct);
+        }
+        Ok(())
+    }
+
+    /// Tells whether the target has had more than one value, or without an intercept any but zero.
+    pub(crate) fn target_has_varied(&self, intercept: bool) -> bool {
+        let target = self.features();
+        (0..=target).any(|j| self.factor.row(j)[target] != 0.0)
+            || self.unfaded.as_ref().is_some_and(|unfaded| unfaded.squares[target] > 0.0)
+            || (!intercept && self.centre.mean(target) != 0.0)
     }
 
     /// Returns the mean precision weight.
@@ -120,6 +167,13 @@ impl Moments {
     ) {
         self.fade_counts(root_keep * root_keep);
         self.tally.add(Tally::of_row(weight.precision, weight.count));
+        if self.distinct.is_some() {
+            self.distinct = self.distinct.take().filter(|_| self.is_scarce());
+            let levelled = Distinct::levelled(self.terms.as_ref(), features.len());
+            self.distinct
+                .iter_mut()
+                .for_each(|own| own.add(features, target, weight.count, &levelled));
+        }
         let join = |centre: &mut Centre, row: &mut [f64]| {
             row[..features.len()].copy_from_slice(features);
             row[features.len()] = target;
@@ -156,9 +210,14 @@ impl Moments {
         }
         self.factor.add_row(1.0, |gap| self.centre.merge(&other.centre, gap));
         self.tally.add(Tally { rows: whole.tally.rows, ..other.tally });
+        let both = self.distinct.take().zip(whole.distinct.as_ref()).filter(|_| self.is_scarce());
+        self.distinct = both.map(|(mut own, more)| {
+            own.merge(more);
+            own
+        });
     }
 
-    /// Returns the moments of new features. Once rows have faded, each must be one old column or none.
+    /// Returns the moments of new features.
     pub(crate) fn combine(&self, mut columns: Vec<Combination>, terms: Option<Terms>) -> Self {
         columns.push(Combination::column(self.features()));
         let map = |factor: &Factor| {
@@ -166,18 +225,28 @@ impl Moments {
                 new.iter_mut().zip(&columns).for_each(|(new, column)| *new = column.of(old))
             })
         };
-        let unfaded = self.unfaded.as_ref().map(|unfaded| Unfaded {
-            centre: unfaded.centre.combine(&columns),
-            squares: columns.iter().map(|column| column.of(&unfaded.squares)).collect(),
-            factor: unfaded.factor.as_ref().map(map),
-            gap: Vec::new(),
+        let factor = map(&self.factor);
+        let unfaded = self.unfaded.as_ref().map(|unfaded| {
+            let whole = unfaded.factor.as_ref().map(map);
+            let norms = whole.as_ref().unwrap_or(&factor).column_norms();
+            let squares = |(column, norm): (&Combination, f64)| {
+                column.feature().map_or(norm * norm, |old| unfaded.squares[old])
+            };
+            let squares = columns.iter().zip(norms).map(squares).collect();
+            Unfaded {
+                centre: unfaded.centre.combine(&columns),
+                squares,
+                factor: whole,
+                gap: Vec::new(),
+            }
         });
         Self {
             tally: self.tally,
             centre: self.centre.combine(&columns),
-            factor: map(&self.factor),
+            factor,
             unfaded: unfaded.map(Box::new),
             terms,
+            distinct: self.distinct.clone(),
         }
     }
 

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use super::centre::Centre;
+use super::distinct::Distinct;
 use super::moments::{Moments, Unfaded};
 use super::{Summary, tally::Tally};
 use crate::error::{Error, MAX_COEFFICIENTS, MAX_VALUE, Result, expect_within_limit, in_range};
-use crate::input::{Part, Term, Terms};
+use crate::input::{Kind, Part, Term, Terms};
 use crate::linalg::Backend;
 use crate::schema::{self, Triangle, saved_as};
 
@@ -38,6 +39,13 @@ impl Moments {
                 factor: unfaded.factor.as_ref().map(Triangle::of),
             }),
             terms: self.terms.as_ref().map(Terms::save),
+            distinct: self.distinct.as_ref().map(|distinct| {
+                distinct
+                    .0
+                    .iter()
+                    .map(|((hash, levels), count)| (*hash, levels.clone(), *count))
+                    .collect()
+            }),
         }
     }
 
@@ -62,7 +70,14 @@ impl Moments {
                 .then(|| Box::new(Unfaded { centre, squares, factor, gap: Vec::new() }))
                 .ok_or(UNSOUND)
         };
+        let distinct = |rows: Vec<(u64, Vec<usize>, f64)>| {
+            rows.iter().all(|row| row.2 > 0.0 && row.2 <= MAX_VALUE).ok_or(UNSOUND)?;
+            Ok(Distinct(
+                rows.into_iter().map(|(hash, levels, count)| ((hash, levels), count)).collect(),
+            ))
+        };
         Ok(Self {
+            distinct: saved.distinct.map(distinct).transpose()?,
             tally: Tally { rows, count, log_weight },
             centre,
             factor,
@@ -92,28 +107,47 @@ impl Centre {
 
 impl Terms {
     fn save(&self) -> Vec<Vec<schema::Part>> {
-        let part = |&Part { id, width, sums_to_one, anchor }| schema::Part {
-            id,
-            width,
-            sums_to_one,
-            anchor,
+        let part = |part: &Part| {
+            let kind = Some(match part.kind {
+                Kind::Plain => schema::PartKind::Plain,
+                Kind::Category { reference } => schema::PartKind::Category { reference },
+                Kind::Spline => schema::PartKind::Spline,
+                Kind::Pooled => schema::PartKind::Pooled,
+            });
+            schema::Part {
+                id: part.id,
+                width: part.width,
+                sums_to_one: part.sums_to_one(),
+                anchor: part.anchor,
+                kind,
+            }
         };
         self.0.iter().map(|term| term.0.iter().map(part).collect()).collect()
     }
 
     fn restore(saved: Vec<Vec<schema::Part>>, features: usize) -> Result<Self> {
-        let part = |schema::Part { id, width, sums_to_one, anchor }| Part {
-            id,
-            width,
-            sums_to_one,
-            anchor,
+        let part = |schema::Part { id, width, sums_to_one, anchor, kind }| {
+            let kind = match kind {
+                Some(schema::PartKind::Category { reference }) => Kind::Category { reference },
+                Some(schema::PartKind::Spline) => Kind::Spline,
+                Some(schema::PartKind::Pooled) => Kind::Pooled,
+                None if sums_to_one => Kind::Category { reference: 0 },
+                Some(schema::PartKind::Plain) | None => Kind::Plain,
+            };
+            Part { id, width, kind, anchor }
         };
         let terms = Self(
             saved.into_iter().map(|term| Term(term.into_iter().map(part).collect())).collect(),
         );
         let mut seen = HashMap::new();
         let mut sound = |part: &Part| {
-            part.width > 0
+            let least = match part.kind {
+                Kind::Category { reference } => reference,
+                Kind::Spline => 3,
+                Kind::Plain | Kind::Pooled => 0,
+            };
+            part.width > least
+                && part.id <= u32::MAX as usize
                 && in_range(part.anchor)
                 && (part.anchor == 0.0 || part.width == 1)
                 && *seen.entry(part.id).or_insert(*part) == *part

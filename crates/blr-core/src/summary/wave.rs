@@ -45,7 +45,14 @@ pub(crate) fn summarize(
         wave.origin.clone_from(&centre.origin);
         (centre, factor) = wave.centre_and_factor(algebra, weight)?;
     }
-    Ok(Moments { tally, centre, factor, unfaded: None, terms: source.terms.clone() })
+    Ok(Moments {
+        tally,
+        centre,
+        factor,
+        unfaded: None,
+        terms: source.terms.clone(),
+        distinct: None,
+    })
 }
 
 /// Returns where the `index`th of `count` samples from `rows` rows lies: evenly spread, and jittered so
@@ -121,7 +128,7 @@ impl Wave<'_> {
         }
         let factor = by_gram.unwrap_or_else(|| self.by_householder(algebra));
         let offset = factor.row(0)[1..].iter().map(|sum| sum / factor.pivot(0));
-        Ok((Centre::new(weight, &self.origin, offset), factor.without_border()))
+        Ok((Centre::new(weight, &self.origin, offset), factor.trailing(1)))
     }
 
     fn by_gram(&self, algebra: &dyn Algebra) -> Option<Factor> {

@@ -84,6 +84,8 @@ pub enum Role {
     LeftOut,
     /// The `ard` prior found that it does not earn its place.
     Pruned,
+    /// It is a combination of earlier columns, whose coefficients take in its effect.
+    Aliased,
 }
 
 /// The scores of a stream's predictions.
@@ -166,7 +168,7 @@ impl Model {
         });
         let tuned = match tuning {
             Tuning::Shrinkage { .. } if self.online().prior().name() == "ard" => {
-                Some("the data do not single out columns, so this is the `auto` fit")
+                Some("the data do not single out columns, so this is the `ridge` fit")
             }
             Tuning::Precisions { prior_precision: Some(f64::INFINITY), .. } => {
                 Some("the data give no reason to leave the prior mean")
@@ -190,6 +192,7 @@ impl Estimate {
             Status::Fitted => Role::Fitted,
             Status::LeftOut => Role::LeftOut,
             Status::Pruned => Role::Pruned,
+            Status::Aliased => Role::Aliased,
             Status::Reference => return None,
         };
         let distribution = coefficient.distribution;
@@ -211,6 +214,7 @@ impl Estimate {
             Role::Fitted => self.sd.map_or("inf".to_owned(), |sd| significant(sd, 3)),
             Role::LeftOut => "left out".to_owned(),
             Role::Pruned => "pruned".to_owned(),
+            Role::Aliased => "aliased".to_owned(),
         };
         vec![self.name.clone(), number(Some(self.mean)), sd, number(self.lower), number(self.upper)]
     }

@@ -62,11 +62,12 @@ impl Model {
             |holds: bool, fault: &str| holds.ok_or_else(|| Error::Unsuitable(fault.into()));
         let online = saved.fit;
         let design = Design::restore(saved.design, &saved.formula, online.rows())?;
-        expect(
-            online.summary()?.terms() == Some(&design.basis().terms())
-                && online.prior().has_intercept() == design.has_intercept(),
-            "its summary is not of its terms",
-        )?;
+        // Format 1 does not say which terms are splines.
+        let has_terms = online.summary()?.terms().is_some()
+            && online.prior().has_intercept() == design.has_intercept();
+        let online = online.with_terms(&design.basis().terms()).ok().filter(|_| has_terms);
+        let online =
+            online.ok_or_else(|| Error::Unsuitable("its summary is not of its terms".into()))?;
         let accounted = online.rows().checked_add(saved.skipped_rows);
         expect(
             accounted.is_some_and(|rows| rows <= saved.rows_taken),
@@ -80,7 +81,9 @@ impl Model {
         let (reweighted, noise_terms) =
             (saved.reweighted.map(parts), design.noise_basis().map(blr::Basis::terms));
         let belongs = reweighted.as_ref().map_or(noise_terms.is_none(), |(refit, fit)| {
-            fit.noise_terms() == noise_terms.as_ref()
+            fit.noise_terms()
+                .zip(noise_terms.as_ref())
+                .is_none_or(|(own, other)| own.has_columns_of(other))
                 && fit.noise_slopes().is_some() == noise_terms.is_some()
                 && refit.noise.is_some() == noise_terms.is_some()
                 && fit.distrusted().iter().all(|row| refit.files.knows(row.label))

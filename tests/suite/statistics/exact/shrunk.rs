@@ -1,4 +1,4 @@
-//! The `auto` and `ard` priors: a fine grid for the one, and a search that starts afresh at each step
+//! The `ridge` and `ard` priors: a fine grid for the one, and a search that starts afresh at each step
 //! for the other.
 
 use std::f64::consts::{PI, TAU};
@@ -157,8 +157,8 @@ impl Standardized {
         }
     }
 
-    /// Returns the `auto` posterior at a given λ, without its evidence.
-    pub(crate) fn auto(&self, shrinkage: f64) -> Exact {
+    /// Returns the `ridge` posterior at a given λ, without its evidence.
+    pub(crate) fn ridge(&self, shrinkage: f64) -> Exact {
         let (exact, squares, determined) = self.solve(&vec![shrinkage; self.columns()]);
         self.with_noise(exact, squares / self.free_count, (self.free_count - determined).max(1.0))
     }

@@ -83,17 +83,19 @@ fn assert_predicts(
     assert_near(posterior.dof(), exact.dof, 0.0, tolerance, what);
 }
 
-/// Compares `auto` with the exact posterior at the same λ, on every backend and path.
+/// Compares `ridge` with the exact posterior at the same λ, on every backend and path.
 #[track_caller]
-fn assert_auto(sample: &Sample, terms: &[exact::Term], tolerance: f64, what: &str) {
-    let standardized = Standardized::new(sample, terms, &Prior::auto());
+fn assert_ridge(sample: &Sample, terms: &[exact::Term], tolerance: f64, what: &str) {
+    let standardized = Standardized::new(sample, terms, &Prior::ridge());
     for on in AnyBackend::ALL {
         let mut shrinkages = Vec::new();
         for (path, summary) in both_paths(sample, on).iter().enumerate() {
-            let (posterior, what) =
-                (Prior::auto().posterior(summary).unwrap(), format!("{what}, {on:?}, path {path}"));
+            let (posterior, what) = (
+                Prior::ridge().posterior(summary).unwrap(),
+                format!("{what}, {on:?}, path {path}"),
+            );
             let Tuning::Shrinkage { shrinkage, .. } = posterior.tuning() else { panic!("{what}") };
-            assert_predicts(&posterior, &standardized.auto(shrinkage), sample, tolerance, &what);
+            assert_predicts(&posterior, &standardized.ridge(shrinkage), sample, tolerance, &what);
             shrinkages.push(shrinkage);
         }
         assert_near(shrinkages[0], shrinkages[1], 0.0, (20.0 * tolerance).max(1e-6), what);
@@ -129,7 +131,7 @@ fn exactly_dependent_columns_cost_no_accuracy() {
                 1e-3 * (a + c) + noise * random.normal(),
             )
         });
-        assert_auto(&sample, &[], 1e-9, "sums of columns");
+        assert_ridge(&sample, &[], 1e-9, "sums of columns");
     }
 }
 
@@ -147,7 +149,7 @@ fn rare_categories_are_fitted() {
             .and(Basis::categories(1, 7).unwrap())
             .and(Basis::categories(2, 2).unwrap());
         let terms = [(0..1, vec![]), (1..8, vec![]), (8..10, vec![])];
-        assert_auto(&sample.clone().on_basis(basis), &terms, 1e-9, "rare levels");
+        assert_ridge(&sample.clone().on_basis(basis), &terms, 1e-9, "rare levels");
         let dummies = sample.edit(|row, _| {
             *row = (1..6).map(|j| f64::from(row[1] == f64::from(j))).chain([row[0]]).collect()
         });
@@ -203,7 +205,7 @@ fn wide_gaussian_bases_are_fitted() {
             (vec![x], (6.0 * x).sin() + noise * random.normal())
         });
         let basis = Basis::gaussian(0, &evenly_spaced(count, -0.5..1.5), width).unwrap();
-        assert_auto(
+        assert_ridge(
             &sample.on_basis(basis),
             &[(0..count, vec![])],
             tolerance,

@@ -1,6 +1,6 @@
 //! Awkward units, dependent columns and exact fits, at sizes on every path of the summary.
 
-use blr::{AnyBackend, Basis, Column, Error, Prior, Status, Tuning};
+use blr::{AnyBackend, Basis, Error, Prior, Status, Tuning};
 
 use super::SIZES;
 use crate::statistics::answer::{
@@ -85,7 +85,7 @@ fn a_column_of_ones_acts_as_the_intercept(on: &AnyBackend) {
         let with_ones = sample.edit(|row, _| row.insert(0, 1.0));
         let flat = sample.fit(on, &Prior::flat());
         assert_same(&with_ones.fit(on, &Prior::flat().intercept(false)), &flat, 1e-10, "flat");
-        for prior in [Prior::auto(), Prior::ard()] {
+        for prior in [Prior::auto(), Prior::ridge(), Prior::ard()] {
             let ones = with_ones.fit(on, &prior.intercept(false)).coefficients()[0];
             assert_eq!(ones.status, Status::Fitted);
             assert!(
@@ -121,7 +121,9 @@ fn more_columns_than_rows_are_fitted(on: &AnyBackend) {
         let slopes = vec![(columns as f64).powf(-0.5); columns];
         let sample = Sample::with_slopes(rows + 200, &slopes, 1);
         let (seen, unseen) = (sample.pick(0..rows), sample.pick(rows..sample.len()));
-        for posterior in [Prior::auto(), Prior::ard()].map(|prior| seen.fit(on, &prior)) {
+        for posterior in
+            [Prior::auto(), Prior::ridge(), Prior::ard()].map(|prior| seen.fit(on, &prior))
+        {
             let predicted = posterior.predict(&unseen.inputs).unwrap();
             let inside = predicted.iter().zip(&unseen.targets);
             let inside = inside.filter(|(p, y)| p.interval(0.95).unwrap().contains(**y)).count();
@@ -133,11 +135,15 @@ fn more_columns_than_rows_are_fitted(on: &AnyBackend) {
 }
 
 #[track_caller]
-fn assert_flat_names(sample: &Sample, on: &AnyBackend, expected: &[Column]) {
+fn assert_aliased(sample: &Sample, on: &AnyBackend, feature: usize, others: &[usize]) {
+    let without = sample.edit(|row, _| _ = row.remove(feature));
+    let expected = predictions(&without.fit(on, &Prior::flat()), &without);
     for summary in [sample.summary(on), sample.summary_row_by_row(on)] {
-        let error = Prior::flat().posterior(&summary).unwrap_err();
-        assert_eq!(error, Error::Dependent { columns: expected.to_vec() });
-        assert!(error.to_string().contains("`auto`"));
+        let posterior = Prior::flat().posterior(&summary).unwrap();
+        let [alias] = &posterior.aliases()[..] else { panic!("{:?}", posterior.aliases()) };
+        assert_eq!((alias.feature, posterior.slopes()[feature]), (feature, 0.0));
+        assert_eq!(Vec::from_iter(alias.parts.iter().map(|part| part.0)), others);
+        assert_same_predictions(&predictions(&posterior, sample), &expected, 1e-9, "aliased");
     }
 }
 
@@ -146,7 +152,8 @@ fn twins_share_their_effect(on: &AnyBackend) {
         for size in [1.0, 1e9] {
             let single = Sample::with_slopes(rows, &[3.0, 1.0], 1).edit(|row, _| row[0] *= size);
             let twins = single.edit(|row, _| row.push(unit * row[0]));
-            let (posterior, flat) = (twins.fit(on, &Prior::auto()), single.fit(on, &Prior::flat()));
+            let (posterior, flat) =
+                (twins.fit(on, &Prior::ridge()), single.fit(on, &Prior::flat()));
             let (first, second) = (posterior.slopes()[0], unit * posterior.slopes()[2]);
             assert_near(first, second, 0.0, 1e-9, "twins");
             assert_near(first + second, flat.slopes()[0], 0.0, 0.02, "their sum");
@@ -158,7 +165,7 @@ fn twins_share_their_effect(on: &AnyBackend) {
                 0.02,
                 "ard",
             );
-            assert_flat_names(&twins, on, &[Column::Feature(0), Column::Feature(2)]);
+            assert_aliased(&twins, on, 2, &[0]);
         }
     }
 }
@@ -172,13 +179,11 @@ fn all_the_levels_of_a_category_fit_beside_the_intercept(on: &AnyBackend) {
         });
         let reduced = sample.edit(|row, _| row.truncate(3));
         let expected = predictions(&reduced.fit(on, &Prior::flat()), &reduced);
-        for prior in [Prior::auto(), Prior::ard()] {
+        for prior in [Prior::auto(), Prior::ridge(), Prior::ard()] {
             let found = predictions(&sample.fit(on, &prior), &sample);
             assert_same_predictions(&found, &expected, 0.5, prior.name());
         }
-        let levels =
-            [Column::Intercept, Column::Feature(1), Column::Feature(2), Column::Feature(3)];
-        assert_flat_names(&sample, on, &levels);
+        assert_aliased(&sample, on, 3, &[1, 2]);
     }
 }
 
@@ -186,7 +191,7 @@ fn a_constant_column_changes_nothing(on: &AnyBackend) {
     for sample in SIZES.map(|rows| Sample::with_slopes(rows, &[1.0, 0.0], 1)) {
         for sample in [sample.clone().weighted(), sample] {
             let padded = sample.edit(|row, _| row.insert(1, 0.1));
-            for prior in [Prior::auto(), Prior::ard()] {
+            for prior in [Prior::auto(), Prior::ridge(), Prior::ard()] {
                 let (found, expected) = (padded.fit(on, &prior), sample.fit(on, &prior));
                 let pair = (predictions(&found, &padded), predictions(&expected, &sample));
                 assert_same_predictions(&pair.0, &pair.1, 1e-10, prior.name());
@@ -197,7 +202,7 @@ fn a_constant_column_changes_nothing(on: &AnyBackend) {
                     (0.0, Status::LeftOut)
                 );
             }
-            assert_flat_names(&padded, on, &[Column::Intercept, Column::Feature(1)]);
+            assert_aliased(&padded, on, 1, &[]);
         }
     }
 }
@@ -214,7 +219,7 @@ fn an_exact_fit_gives_the_exact_curve(on: &AnyBackend) {
             ("one column", sample.edit(|row, y| *y = 0.3 * row[1])),
             ("multiples", multiples),
         ] {
-            for prior in unitless_priors().iter().take(if what == "multiples" { 2 } else { 3 }) {
+            for prior in unitless_priors() {
                 for summary in [sample.summary(on), sample.summary_row_by_row(on)] {
                     let posterior = prior.posterior(&summary).unwrap();
                     let what = format!("{what} on {rows} rows under {}", prior.name());

@@ -36,7 +36,7 @@ fn assert_coverage(prior: &Prior, settings: &[((usize, usize, usize), f64)]) {
 }
 
 #[test]
-fn auto_covers() {
+fn ridge_covers() {
     let settings = [
         ((5, 3, 3), 0.99),
         ((8, 3, 3), 0.97),
@@ -44,7 +44,7 @@ fn auto_covers() {
         ((50, 3, 3), 0.97),
         ((10, 20, 20), 1.0),
     ];
-    assert_coverage(&Prior::auto(), &settings);
+    assert_coverage(&Prior::ridge(), &settings);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::statistics::sample::{Posterior, Sample, for_all};
 
 on_any_backend!(
     fixed_priors_equal_refits,
-    auto_equals_refits_with_its_tuning_held,
+    ridge_equals_refits_with_its_tuning_held,
     a_row_that_nothing_else_predicts_has_no_prediction,
     scores_and_calibration_summarise_the_predictions,
 );
@@ -63,7 +63,7 @@ fn fixed_priors_equal_refits(on: &AnyBackend) {
     });
 }
 
-fn auto_equals_refits_with_its_tuning_held(on: &AnyBackend) {
+fn ridge_equals_refits_with_its_tuning_held(on: &AnyBackend) {
     for_all(16, (4..25usize, 1..8usize, 0..u64::MAX), |(rows, columns, seed)| {
         let sample = Sample::linear(rows, columns, seed);
         let sample = if seed % 2 == 0 && rows > columns + 2 {
@@ -72,14 +72,14 @@ fn auto_equals_refits_with_its_tuning_held(on: &AnyBackend) {
             sample
         };
         for prior in
-            [Prior::auto(), Prior::auto().intercept(false), Prior::auto().noise_precision(2.0)]
+            [Prior::ridge(), Prior::ridge().intercept(false), Prior::ridge().noise_precision(2.0)]
         {
             let (posterior, standardized) =
                 (sample.fit(on, &prior), Standardized::new(&sample, &[], &prior));
             let Tuning::Shrinkage { shrinkage, .. } = posterior.tuning() else { panic!() };
             for (row, found) in left_out(&posterior, &sample).iter().enumerate() {
                 let (refit, x) = (
-                    standardized.on_rows(&without(&sample, row)).auto(shrinkage),
+                    standardized.on_rows(&without(&sample, row)).ridge(shrinkage),
                     &sample.inputs[row],
                 );
                 let (found, scale) =
@@ -114,7 +114,7 @@ fn a_row_that_nothing_else_predicts_has_no_prediction(on: &AnyBackend) {
         left_out(&sample.fit(on, &prior), &sample).iter().map(Option::is_none).collect::<Vec<_>>()
     };
     assert_eq!(missing(Prior::flat()), (0..12).map(|row| row == 5).collect::<Vec<_>>());
-    assert_eq!(missing(Prior::auto()), [false; 12]);
+    assert_eq!(missing(Prior::ridge()), [false; 12]);
 }
 
 fn scores_and_calibration_summarise_the_predictions(on: &AnyBackend) {

@@ -9,7 +9,7 @@ on_any_backend!(
     a_wiggly_curve_on_gaussian_bumps,
     a_line_learned_point_by_point,
     a_learned_line_covers_and_meets_least_squares,
-    six_rows_under_the_default_prior,
+    six_rows_under_ridge,
 );
 
 #[track_caller]
@@ -110,10 +110,10 @@ fn a_learned_line_covers_and_meets_least_squares(on: &AnyBackend) {
     assert_near(online.scores().coverage().unwrap(), 0.95, 1.0, 0.007, "coverage");
 }
 
-fn six_rows_under_the_default_prior(on: &AnyBackend) {
+fn six_rows_under_ridge(on: &AnyBackend) {
     let (b, y) = ([2.0, 1.0, 4.0, 3.0, 7.0, 5.0], [1.4, 1.5, 3.6, 3.4, 5.3, 5.5]);
     let posterior =
-        Sample::new(6, 0, |i, _| (vec![i as f64 + 1.0, b[i]], y[i])).fit(on, &Prior::default());
+        Sample::new(6, 0, |i, _| (vec![i as f64 + 1.0, b[i]], y[i])).fit(on, &Prior::ridge());
     let Tuning::Shrinkage { shrinkage, .. } = posterior.tuning() else { panic!() };
     assert_coefficients(
         &posterior,

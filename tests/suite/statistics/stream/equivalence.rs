@@ -10,7 +10,7 @@ use crate::statistics::sample::{Online, Random, Sample, every_prior, for_all_sam
 on_any_backend!(
     rows_blocks_and_merges_equal_the_batch,
     a_half_life_equals_faded_counts,
-    auto_under_a_half_life_keeps_the_scales_of_all_rows,
+    ridge_under_a_half_life_keeps_the_scales_of_all_rows,
     a_window_equals_a_refit,
     an_outlier_that_left_the_window_leaves_no_trace,
     sorted_shards_merge_in_any_order,
@@ -90,7 +90,7 @@ fn a_half_life_equals_faded_counts(on: &AnyBackend) {
     });
 }
 
-fn auto_under_a_half_life_keeps_the_scales_of_all_rows(on: &AnyBackend) {
+fn ridge_under_a_half_life_keeps_the_scales_of_all_rows(on: &AnyBackend) {
     let sample = Sample::new(300, 1, |i, random| {
         let (a, b) =
             (random.normal() * 300.0 / (10.0 + i as f64), 0.01 * i as f64 + random.normal());
@@ -101,7 +101,7 @@ fn auto_under_a_half_life_keeps_the_scales_of_all_rows(on: &AnyBackend) {
     let terms = [(0..1, vec![]), (1..2, vec![]), (2..3, vec![0, 1])];
     for (sample, terms) in [(&sample, &[][..]), (&crossed, &terms)] {
         for (prior, half_life) in
-            [(Prior::auto(), 3.0), (Prior::auto(), 40.0), (Prior::auto().intercept(false), 40.0)]
+            [(Prior::ridge(), 3.0), (Prior::ridge(), 40.0), (Prior::ridge().intercept(false), 40.0)]
         {
             let standardized =
                 Standardized::new(sample, terms, &prior).on_rows(&faded(sample, half_life));
@@ -112,7 +112,7 @@ fn auto_under_a_half_life_keeps_the_scales_of_all_rows(on: &AnyBackend) {
                 let Tuning::Shrinkage { shrinkage, .. } = posterior.tuning() else { panic!() };
                 assert_near(shrinkage, median, 0.0, 1e-3, "λ");
                 let found = Answer { log_evidence: None, ..(&posterior).into() };
-                assert_same(found, &standardized.auto(shrinkage), 1e-9, "faded");
+                assert_same(found, &standardized.ridge(shrinkage), 1e-9, "faded");
             }
         }
     }
@@ -255,7 +255,7 @@ fn the_running_scores_are_those_of_the_predictions(on: &AnyBackend) {
         let before =
             online.predict_weighted(&sample.inputs[row], sample.weight(row).precision).unwrap();
         let scored = sample.step(&mut online, row);
-        let has_two = (0..row).map(|row| sample.weight(row).count).sum::<f64>() >= 2.0;
+        let has_two = row >= 2;
         assert_eq!((before.is_some(), scored.is_some()), (has_two, has_two));
         let Some((before, scored)) = before.zip(scored) else { continue };
         let t = scored.observation();

@@ -1,0 +1,144 @@
+//! No certainty that the rows do not give.
+
+use blr::{AnyBackend, Basis, Error, Prior, Status};
+
+use super::simulations::{assert_all_in, mean_of};
+use crate::statistics::answer::assert_near;
+use crate::statistics::sample::{Online, Random, Sample};
+
+on_any_backend!(
+    a_row_that_breaks_a_relation_gains_the_weak_prior,
+    an_idle_input_keeps_an_honest_and_bounded_interval,
+    a_stream_has_no_posterior_until_its_target_varies,
+    three_rows_have_a_finite_sd,
+);
+
+fn sd(values: impl Iterator<Item = f64> + Clone) -> f64 {
+    let count = values.clone().count() as f64;
+    let mean = values.clone().sum::<f64>() / count;
+    (values.map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt()
+}
+
+fn a_row_that_breaks_a_relation_gains_the_weak_prior(on: &AnyBackend) {
+    for (rows, prior) in [(9, Prior::auto()), (60, Prior::auto()), (60, Prior::flat())] {
+        let sample = Sample::linear(rows, 2, 1)
+            .edit(|row, _| row.extend([3.0 + row[0] - 2.0 * row[1], 0.0]));
+        let posterior = sample.fit(on, &prior);
+        let statuses = Vec::from_iter(posterior.coefficients().iter().map(|each| each.status));
+        assert_eq!(statuses[2..], [Status::Fitted, Status::Aliased, Status::LeftOut]);
+        let [sum, constant] = &posterior.aliases()[..] else { panic!() };
+        assert_eq!(
+            (sum.feature, sum.parts.len(), constant.feature, constant.parts.len()),
+            (2, 2, 3, 0)
+        );
+        for (found, expected) in
+            [sum.constant, sum.parts[0].1, sum.parts[1].1].into_iter().zip([3.0, 1.0, -2.0])
+        {
+            assert_near(found, expected, 0.0, 1e-12, "the relation");
+        }
+
+        let new = [[1.0, 1.0, 2.0, 0.0], [1.0, 1.0, 2.0, 4.0], [1.0, 1.0, 5.0, 0.0]];
+        assert_eq!(posterior.broken_aliases(&new).unwrap(), [None, Some(3), Some(2)]);
+        let variances = new.map(|row| posterior.predict_row(&row).unwrap().curve().scale().powi(2));
+        let weak = 2.5 * sd(sample.targets.iter().copied());
+        assert_near(
+            variances[1] - variances[0],
+            (4.0 * weak).powi(2),
+            0.0,
+            1e-9,
+            "a constant that moves",
+        );
+        let step = 3.0 * weak / sd(sample.inputs.iter().map(|row| row[2]));
+        // Among few rows the columns' own shrinkage adds to it.
+        let most = if rows == 9 { 2.0 } else { 1.01 };
+        assert!(
+            (1.0..most).contains(&((variances[2] - variances[0]) / (step * step))),
+            "{variances:?}"
+        );
+    }
+}
+
+fn an_idle_input_keeps_an_honest_and_bounded_interval(on: &AnyBackend) {
+    for (half_life, idle) in [(60.0, 600), (60.0, 6000), (12.0, 60), (12.0, 600)] {
+        let sample = Sample::new(300 + idle + 1, 1, |row, random| {
+            let (mut inputs, flag) =
+                (random.normals(8), f64::from(row < 300 && row % 3 == 0 || row == 300 + idle));
+            let target = inputs[0] + 12.0 * flag + random.normal();
+            inputs.push(flag);
+            (inputs, target)
+        });
+        let mut online = sample.online(on, &Prior::auto()).half_life(half_life).unwrap();
+        let last =
+            (0..sample.len()).map(|row| sample.step(&mut online, row)).last().unwrap().unwrap();
+        assert!(
+            last.interval(0.95).unwrap().contains(sample.targets[300 + idle]) && last.sd() < 100.0,
+            "{last:?}"
+        );
+    }
+}
+
+fn a_stream_has_no_posterior_until_its_target_varies(on: &AnyBackend) {
+    let sample = Sample::linear(40, 1, 1).edit(|_, y| *y = 0.0);
+    let mut online = sample.online(on, &Prior::auto());
+    assert!((0..40).all(|row| sample.step(&mut online, row).is_none()));
+    assert_eq!(online.posterior().unwrap_err(), Error::ConstantTarget);
+    online.learn(&[0.0], 1.0).unwrap();
+    assert!(online.predict(&[0.0]).unwrap().unwrap().sd() > 0.1);
+
+    let mut batch = Online::new(1, Prior::auto());
+    batch.learn_rows(&sample.inputs, &sample.targets, sample.weights()).unwrap();
+    assert!(batch.posterior().unwrap().noise_sd() < 1e-50);
+}
+
+fn three_rows_have_a_finite_sd(on: &AnyBackend) {
+    // The 97.5% points of Student's t over the Gaussian's, until √(ν/(ν − 2)) is smaller.
+    for (rows, expected) in [
+        (3, 12.706_204_736),
+        (4, 4.302_652_730),
+        (5, 3.182_446_305),
+        (6, 2f64.sqrt() * 1.959_963_985),
+    ] {
+        let slope =
+            Sample::linear(rows, 1, 1).fit(on, &Prior::flat()).coefficients()[1].distribution;
+        assert_near(slope.sd() / slope.scale(), expected / 1.959_963_985, 0.0, 1e-9, "sd");
+    }
+}
+
+#[test]
+fn a_new_level_is_one_more_draw_from_those_seen() {
+    let coverage = |(levels, each, spread): (usize, usize, f64)| {
+        let basis = Basis::input(0).and(Basis::categories(1, levels).unwrap());
+        let covered = mean_of(1500, |seed, on| {
+            let effects = Random::new(!seed).normals(levels + 1);
+            let all = Sample::new(levels * each + 1, seed, |row, random| {
+                let (x, level) = (random.normal(), row / each);
+                let code = if level == levels { Basis::NEW_LEVEL } else { level as f64 };
+                (vec![x, code], x + spread * effects[level] + random.normal())
+            });
+            let posterior =
+                all.pick(0..levels * each).on_basis(basis.clone()).fit(on, &Prior::auto());
+            let new =
+                posterior.predict_new_levels(&basis, &all.inputs[levels * each..], None).unwrap();
+            new.get(0).unwrap().interval(0.95).unwrap().contains(all.targets[levels * each]).into()
+        });
+        (format!("{levels} levels of {each}, spread {spread}"), covered)
+    };
+    let cases =
+        [(3, 20, 3.0), (5, 10, 1.0), (5, 10, 3.0), (30, 2, 0.5), (30, 2, 3.0), (20, 10, 0.0)];
+    assert_all_in("a new level", &cases.map(coverage), 0.92..=0.99);
+}
+
+#[test]
+fn a_bootstrap_sample_covers_new_rows() {
+    let covered = mean_of(150, |seed, on| {
+        let (all, mut random) = (Sample::linear(140, 60, seed), Random::new(seed));
+        let posterior = all.pick((0..100).map(|_| random.below(100))).fit(on, &Prior::auto());
+        let new = posterior.predict(&all.inputs[100..]).unwrap();
+        let inside = new
+            .iter()
+            .zip(&all.targets[100..])
+            .filter(|(found, y)| found.interval(0.95).unwrap().contains(**y));
+        inside.count() as f64 / 40.0
+    });
+    assert_all_in("a bootstrap sample", &[("100 × 60".into(), covered)], 0.90..=0.99);
+}
