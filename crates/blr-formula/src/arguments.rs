@@ -3,13 +3,14 @@
 use std::ops::{Range, RangeInclusive};
 
 use blr_core::MAX_VALUE;
-use jiff::civil::Date;
 
 use crate::{
+    condition::{days, level, truth},
     error::Fault,
+    evaluate::Constants,
     names::AsWritten,
     syntax::{Argument, Form, Node},
-    value::Value,
+    value::{Value, literal},
 };
 
 /// The value and the family's size may come by position; other settings need their names.
@@ -33,6 +34,7 @@ impl<'a> Arguments<'a> {
             let fault = |message: String| Fault::new(&value.span, message);
             let name = match name.as_deref() {
                 Some("centres") => Some("centers"),
+                Some("centre") => Some("center"),
                 None => takes.get(position).filter(|_| position < POSITIONAL).copied(),
                 name => name,
             };
@@ -59,7 +61,8 @@ impl<'a> Arguments<'a> {
         let example = match self.function {
             "poly" => "x, 3",
             "fourier" => "t, 3, period=365.25",
-            "C" => "region",
+            "C" | "factor" | "as.factor" => "region",
+"scale" => "x",
             _ if name == "width" => "x, centers=[0.5], width=0.2",
             _ => "x, 10",
         };
@@ -80,14 +83,27 @@ impl<'a> Arguments<'a> {
         })
     }
 
+    fn truth(&self, name: &str) -> Option<bool> {
+        if let Form::Name(word) = &self.get(name)?.form { truth(word) } else { None }
+    }
+
     pub(crate) fn flag(&self, name: &str) -> Result<bool, Fault> {
-        self.get(name).map_or(Ok(false), |node| match &node.form {
-            Form::Name(word) if ["true", "TRUE", "True", "T"].contains(&word.as_str()) => Ok(true),
-            Form::Name(word) if ["false", "FALSE", "False", "F"].contains(&word.as_str()) => {
-                Ok(false)
-            }
-            _ => Err(Fault::new(&node.span, format!("`{name}` must be true or false"))),
-        })
+        let Some(node) = self.get(name) else { return Ok(false) };
+        self.truth(name)
+            .ok_or_else(|| Fault::new(&node.span, format!("`{name}` must be true or false")))
+    }
+
+    /// Returns a number that the data give unless it is stated. False stands for `off`.
+    pub(crate) fn fixed(&self, name: &str, off: f64) -> Result<Option<f64>, Fault> {
+        self.truth(name).map_or_else(|| self.number(name), |is_on| Ok((!is_on).then_some(off)))
+    }
+
+    pub(crate) fn level(&self, name: &str) -> Result<Option<String>, Fault> {
+        let text = |node: &Node| match &node.form {
+            Form::Text(text) | Form::Name(text) => Ok(level(text)),
+            _ => constant(node).map(literal),
+        };
+        self.get(name).map(text).transpose()
     }
 
     pub(crate) fn number(&self, name: &str) -> Result<Option<f64>, Fault> {
@@ -127,12 +143,10 @@ impl<'a> Arguments<'a> {
 /// Evaluates arithmetic on numbers, or counts a quoted date in days since 1970.
 fn constant(node: &Node) -> Result<f64, Fault> {
     let number = if let Form::Text(text) = &node.form {
-        let since_1970 = |date: Date| date.duration_since(Date::constant(1970, 1, 1));
-        let date = text.parse().ok().filter(|_| text.len() == "2020-01-31".len());
-        date.map(|date| (since_1970(date).as_hours() / 24) as f64)
+        days(text)
     } else {
         let value = Value::of(node, &mut AsWritten)?;
-        value.columns().is_empty().then(|| value.evaluate(1, &|_| &[])[0])
+        value.columns().is_empty().then(|| value.evaluate(&Constants)[0])
     };
     number.filter(|number| number.abs() <= MAX_VALUE).ok_or_else(|| {
         Fault::new(&node.span, "expected a number within ±1e100, or a date such as \"2020-01-31\"")

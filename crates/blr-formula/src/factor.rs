@@ -9,7 +9,7 @@ use crate::{
     error::Fault,
     names::Names,
     syntax::{Form, Node},
-    value::{FAMILIES, Value, literal},
+    value::{CATEGORIES, FAMILIES, Value, literal, write_settings},
 };
 
 /// The highest raw power that [`blr_core::Basis::power`] takes.
@@ -22,6 +22,8 @@ pub struct Factor {
     pub value: Value,
     /// Which functions they are.
     pub shape: Shape,
+    /// The `ref=` of categories. It belongs to the column, so it is no part of the text.
+    pub reference: Option<String>,
 }
 
 /// The functions of its value that a factor stands for.
@@ -73,7 +75,7 @@ pub struct Ends {
 impl Factor {
     pub(crate) fn column(name: String, is_text: bool) -> Self {
         let shape = if is_text { Shape::Categories } else { Shape::Power(1) };
-        Self { value: Value::Column(name), shape }
+        Self { value: Value::Column(name), shape, reference: None }
     }
 
     /// Returns the factor that a name or a call stands for, or one for each power of a raw polynomial.
@@ -86,8 +88,9 @@ impl Factor {
             Form::Call(name, given) if FAMILIES.contains(&name.as_str()) => (name.as_str(), given),
             _ => return Ok(vec![Self::power(varying(node, names)?, 1)]),
         };
+        let is_categories = CATEGORIES.contains(&name);
         let takes: &[&str] = match name {
-            "C" => &["x"],
+            _ if is_categories => &["x", "ref"],
             "poly" => &["x", "degree", "raw", "from", "to"],
             "spline" => &["x", "count", "from", "to"],
             "fourier" => &["x", "harmonics", "period"],
@@ -96,8 +99,13 @@ impl Factor {
         let arguments = Arguments::new(name, takes, given, &node.span)?;
         let value = varying(arguments.required("x")?, names)?;
         let shape = match name {
-            "C" if matches!(value, Value::Column(_)) => Shape::Categories,
-            "C" => return Err(arguments.fault("`C` takes a column's name, as in `C(region)`")),
+            _ if is_categories && matches!(value, Value::Column(_)) => Shape::Categories,
+            _ if is_categories => {
+                let message = format!(
+                    "`{name}` takes a column's name, as in `{name}(region)`; a condition goes in `I()`"
+                );
+                return Err(arguments.fault(message));
+            }
             "poly" if arguments.flag("raw")? => {
                 arguments.refuse(&["from", "to"], "`raw=true`")?;
                 let powers = 1..=arguments.whole("degree", 1..=MAX_POWER)?;
@@ -118,7 +126,7 @@ impl Factor {
             "gauss" => bumps(Bump::Gaussian, &arguments)?,
             _ => bumps(Bump::Sigmoid, &arguments)?,
         };
-        Ok(vec![Self { value, shape }])
+        Ok(vec![Self { value, shape, reference: arguments.level("ref")? }])
     }
 
     /// Sees through `I(x^2)`, so that the priors know it for a power of `x`.
@@ -130,7 +138,7 @@ impl Factor {
         {
             return Self::power((**base).clone(), exponent as usize * power);
         }
-        Self { value, shape: Shape::Power(power) }
+        Self { value, shape: Shape::Power(power), reference: None }
     }
 
     /// Returns the ends of the family's range, if it has one.
@@ -215,10 +223,7 @@ impl fmt::Display for Factor {
             settings.push(("width", width));
         }
         write!(out, "{}({}, {size}", self.function(), self.value)?;
-        for (name, setting) in settings {
-            setting.map_or(Ok(()), |setting| write!(out, ", {name}={}", literal(setting)))?;
-        }
-        out.write_str(")")
+        write_settings(out, &settings)
     }
 }
 

@@ -4,7 +4,9 @@
 //! terms (`terms`), each a product of factors (`factor`) on arithmetic values (`value`).
 
 mod arguments;
+mod condition;
 mod error;
+mod evaluate;
 mod factor;
 mod names;
 mod syntax;
@@ -14,6 +16,7 @@ mod value;
 use std::{fmt, str::FromStr};
 
 pub use error::{Fault, FormulaError};
+pub use evaluate::Cells;
 pub use factor::{Bump, Centres, Ends, Factor, Shape};
 pub use names::{AsWritten, Found, Names, nearest};
 use syntax::Sides;
@@ -21,6 +24,7 @@ pub use terms::Terms;
 pub use value::{Value, literal};
 
 const MAX_NESTING: usize = 64;
+const PRINTED_NESTING: usize = MAX_NESTING * 3 / 2 + 3;
 
 /// A formula that is sound as far as can be told without a table. Two are equal if they differ
 /// only in their spacing.
@@ -46,12 +50,15 @@ impl Formula {
     ///
     /// If the text breaks the grammar, misuses a function, or is past a limit.
     pub fn parse(text: &str) -> Result<Self, FormulaError> {
-        Self::nested_within(text, MAX_NESTING)
+        let formula = Self::nested_within(text, MAX_NESTING)?;
+        let Sides { left, right } = &formula.sides;
+        let bars = left.iter().chain([right]).try_for_each(condition::refuse_bars);
+        bars.map_err(|fault| fault.within(&formula.text)).map(|()| formula)
     }
 
-    /// Parses text that was printed from terms, where `I()` and its brackets can add two levels.
+    /// Parses text that was printed from terms, where `I()` and each `!` can add brackets.
     pub fn parse_printed(text: &str) -> Result<Self, FormulaError> {
-        Self::nested_within(text, MAX_NESTING + 2)
+        Self::nested_within(text, PRINTED_NESTING)
     }
 
     fn nested_within(text: &str, levels: usize) -> Result<Self, FormulaError> {
@@ -59,11 +66,11 @@ impl Formula {
         let sides = syntax::parse(text, levels).map_err(|fault| fault.within(text))?;
         let mut formula =
             Self { text: text.to_owned(), sides, needs_ranges: false, categories: Vec::new() };
-        if formula.has_target() {
-            formula.target(&mut AsWritten)?;
-        }
-        let factors = formula.terms(&mut AsWritten)?.factors;
-        formula.needs_ranges = factors.iter().any(Factor::needs_range);
+        let target = formula.has_target().then(|| formula.target(&mut AsWritten)).transpose()?;
+        let terms = formula.terms(&mut AsWritten)?;
+        let factors = &terms.factors;
+        formula.needs_ranges = factors.iter().any(Factor::needs_range)
+            || terms.values().chain(&target).any(|value| !value.open_scales().is_empty());
         let categories = factors.iter().filter(|factor| factor.is_categories());
         formula.categories = categories.map(|factor| factor.short_name().to_lowercase()).collect();
         Ok(formula)
@@ -74,7 +81,7 @@ impl Formula {
         self.sides.left.is_some()
     }
 
-    /// Tells whether a term takes its range from the data, so that a fit reads the table twice.
+    /// Tells whether a term takes its range or its scale from the data, so that a fit reads the table twice.
     pub fn needs_ranges(&self) -> bool {
         self.needs_ranges
     }
@@ -101,6 +108,27 @@ impl Formula {
     /// Returns an error that points at the whole right side.
     pub fn fault(&self, message: impl Into<String>) -> FormulaError {
         Fault::new(&self.sides.right.span, message).within(&self.text)
+    }
+}
+
+impl Value {
+    /// Parses a value that stands alone, as weights do. It is read as if it were inside `I()`.
+    ///
+    /// # Errors
+    ///
+    /// If the text breaks the grammar, uses no column, or names one that `names` lacks.
+    pub fn parse(text: &str, names: &mut dyn Names) -> Result<Self, FormulaError> {
+        Self::nested_within(text, MAX_NESTING, names)
+    }
+
+    /// Parses text that was printed from a value.
+    pub fn parse_printed(text: &str) -> Result<Self, FormulaError> {
+        Self::nested_within(text, PRINTED_NESTING, &mut AsWritten)
+    }
+
+    fn nested_within(text: &str, room: usize, names: &mut dyn Names) -> Result<Self, FormulaError> {
+        let value = syntax::parse_value(text, room).and_then(|node| factor::varying(&node, names));
+        value.map_err(|fault| fault.within(text))
     }
 }
 

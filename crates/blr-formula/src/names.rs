@@ -11,6 +11,8 @@ pub struct Found {
     pub name: String,
     /// Whether it holds categories.
     pub is_text: bool,
+    /// Whether it holds dates, if that is known.
+    pub is_date: Option<bool>,
 }
 
 /// The columns that a formula is read against.
@@ -27,7 +29,7 @@ pub struct AsWritten;
 
 impl Names for AsWritten {
     fn find(&mut self, name: &str, _: &Range<usize>) -> Result<Found, Fault> {
-        Ok(Found { name: name.to_owned(), is_text: false })
+        Ok(Found { name: name.to_owned(), is_text: false, is_date: None })
     }
 
     fn others(&mut self) -> Vec<Found> {

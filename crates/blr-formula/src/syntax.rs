@@ -8,7 +8,7 @@ use winnow::{
     ascii::{digit0, digit1},
     combinator::{alt, delimited, not, opt, repeat, terminated},
     error::ParserError,
-    stream::Location,
+    stream::{Location, Stream},
     token::{one_of, take_till, take_while},
 };
 
@@ -36,8 +36,9 @@ pub(crate) enum Form {
     List(Vec<Node>),
     Call(String, Vec<Argument>),
     Negative(Box<Node>),
+    Not(Box<Node>),
     /// Operators of one precedence, kept flat so that a long sum does not nest.
-    Chain(Box<Node>, Vec<(char, Node)>),
+    Chain(Box<Node>, Vec<(&'static str, Node)>),
     Power(Box<Node>, Box<Node>),
 }
 
@@ -74,8 +75,26 @@ impl ParserError<Input<'_>> for Fault {
     }
 }
 
-/// Infix operators, from the loosest to the tightest.
-const PRECEDENCE: [&[char]; 3] = [&['+', '-'], &['*', '/'], &[':']];
+/// Infix operators, from the loosest to the tightest, as in R. Each comes before any that it starts with.
+const PRECEDENCE: [&[&str]; 7] = [
+    &["||", "|"],
+    &["&&", "&"],
+    &["<=", ">=", "==", "!=", "<", ">"],
+    &["+", "-"],
+    &["*", "/"],
+    &["%in%"],
+    &[":"],
+];
+
+/// The precedence of comparisons. A `!` takes a whole one.
+pub(crate) const COMPARISON: usize = 2;
+
+/// The precedence of a sign, which binds tighter than any infix operator but `^`.
+pub(crate) const SIGN: usize = PRECEDENCE.len();
+
+pub(crate) fn precedence(operator: &str) -> usize {
+    PRECEDENCE.iter().position(|operators| operators.contains(&operator)).unwrap_or(SIGN)
+}
 
 /// Parses `text`, in which brackets, signs and powers may nest `room` deep.
 pub(crate) fn parse(text: &str, room: usize) -> Parsed<Sides> {
@@ -85,13 +104,19 @@ pub(crate) fn parse(text: &str, room: usize) -> Parsed<Sides> {
         left = Some(chain(input, 0, room)?);
         expect(input, '~', "expected `~` between the target and the terms, as in `y ~ x`")?;
     }
-    let right = chain(input, 0, room)?;
+    let right = rest(input, room, "expected `+`, `-`, `*`, `:` or the end of the formula")?;
+    Ok(Sides { left, right })
+}
+
+/// Parses one value, with no `~`.
+pub(crate) fn parse_value(text: &str, room: usize) -> Parsed<Node> {
+    rest(&mut LocatingSlice::new(text), room, "expected an operator or the end")
+}
+
+fn rest(input: &mut Input<'_>, room: usize, expected: &str) -> Parsed<Node> {
+    let node = chain(input, 0, room)?;
     spaces(input)?;
-    if input.is_empty() {
-        Ok(Sides { left, right })
-    } else {
-        Err(unexpected(input, "expected `+`, `-`, `*`, `:` or the end of the formula"))
-    }
+    if input.is_empty() { Ok(node) } else { Err(unexpected(input, expected)) }
 }
 
 pub(crate) fn is_name_letter(letter: char) -> bool {
@@ -106,6 +131,8 @@ fn here(input: &Input<'_>, message: impl Into<String>) -> Fault {
 fn unexpected(input: &Input<'_>, expected: &str) -> Fault {
     if input.is_empty() || input.starts_with([')', ']', '~', '+', '*', ':', ',']) {
         here(input, expected)
+    } else if input.starts_with('=') {
+        here(input, format!("{expected}; to compare, write `==`"))
     } else {
         here(input, format!("{expected}; put a name that has spaces or symbols in `backticks`"))
     }
@@ -121,6 +148,14 @@ fn symbol(input: &mut Input<'_>, symbols: &[char]) -> Parsed<Option<char>> {
     opt(one_of(symbols)).parse_next(input)
 }
 
+/// Takes the next operator if it is one of `operators`.
+fn infix(input: &mut Input<'_>, operators: &[&'static str]) -> Parsed<Option<&'static str>> {
+    spaces(input)?;
+    let found = operators.iter().copied().find(|operator| input.starts_with(operator));
+    input.next_slice(found.map_or(0, str::len));
+    Ok(found)
+}
+
 fn expect(input: &mut Input<'_>, wanted: char, message: &str) -> Parsed<()> {
     symbol(input, &[wanted])?.map(drop).ok_or_else(|| unexpected(input, message))
 }
@@ -132,8 +167,14 @@ fn deeper(input: &Input<'_>, room: usize) -> Parsed<usize> {
 
 fn chain(input: &mut Input<'_>, precedence: usize, room: usize) -> Parsed<Node> {
     let Some(operators) = PRECEDENCE.get(precedence) else { return signed(input, room) };
+    spaces(input)?;
+    let start = input.current_token_start();
+    if precedence == COMPARISON && symbol(input, &['!'])?.is_some() {
+        let operand = chain(input, COMPARISON, deeper(input, room)?)?;
+        return Ok(Node { span: start..operand.span.end, form: Form::Not(Box::new(operand)) });
+    }
     let (first, mut rest) = (chain(input, precedence + 1, room)?, Vec::new());
-    while let Some(operator) = symbol(input, operators)? {
+    while let Some(operator) = infix(input, operators)? {
         rest.push((operator, chain(input, precedence + 1, room)?));
     }
     Ok(match rest.last().map(|(_, last)| first.span.start..last.span.end) {
@@ -214,7 +255,7 @@ fn quoted_name(input: &mut Input<'_>) -> Parsed<Form> {
 }
 
 fn argument(input: &mut Input<'_>, room: usize) -> Parsed<Argument> {
-    let name = opt(delimited(spaces, word, (spaces, '='))).parse_next(input)?;
+    let name = opt(delimited(spaces, word, (spaces, '=', not('=')))).parse_next(input)?;
     Ok(Argument { name: name.map(str::to_owned), value: chain(input, 0, room)? })
 }
 

@@ -1,20 +1,23 @@
 //! Multiplying out the right side of a formula into a list of terms.
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 use blr_core::MAX_COEFFICIENTS;
 use foldhash::{HashMap, HashSet};
 
 use crate::{
     error::Fault,
-    factor::Factor,
+    factor::{Factor, varying},
     names::Names,
-    syntax::{Form, Node},
+    syntax::{Argument, COMPARISON, Form, Node, precedence},
+    value::Value,
 };
 
 /// The most factors that multiplying out may handle. Products that mostly repeat each other take
 /// time without growing, and this stops them in a fraction of a second.
 const MOST_WORK: usize = 10_000_000;
+
+const BARE_CONDITION: &str = "a condition goes in `I()`, as in `I(x > 3)`";
 
 /// A sum of products of factors, in the order of the formula.
 #[derive(Clone, Debug)]
@@ -25,26 +28,45 @@ pub struct Terms {
     pub products: Vec<Vec<usize>>,
     /// Whether there is an intercept.
     pub intercept: bool,
+    /// The values that are added with a coefficient of 1.
+    pub offsets: Vec<Value>,
 }
 
 impl Terms {
     pub(crate) fn of(node: &Node, names: &mut dyn Names) -> Result<Self, Fault> {
         let mut expander =
             Expander { names, factors: Vec::new(), ids: HashMap::default(), work: 0 };
-        let Sum { mut products, intercept, .. } = expander.sum(node)?;
-        // Factors that were only removed are dropped, so that their columns are never read.
-        let (mut factors, mut places) = (Vec::new(), HashMap::default());
-        for id in products.iter_mut().flatten() {
-            *id = *places.entry(*id).or_insert_with(|| {
-                factors.push(expander.factors[*id].clone());
-                factors.len() - 1
-            });
-        }
-        let terms = Self { factors, products, intercept: intercept.unwrap_or(true) };
+        let Sum { products, intercept, offsets, .. } = expander.sum(node)?;
+        let (intercept, offsets) = (intercept.unwrap_or(true), offsets.into_values().collect());
+        let mut terms = Self { factors: expander.factors, products, intercept, offsets };
+        terms.renumber();
         if terms.coefficients(|factor| factor.width(1)) > MAX_COEFFICIENTS {
             return Err(too_large(&node.span));
         }
         Ok(terms)
+    }
+
+    /// Puts the terms in the order of R's `lm`: single factors, then products by their degree.
+    pub fn sort_by_degree(&mut self) {
+        self.products.sort_by_key(Vec::len);
+        self.renumber();
+    }
+
+    /// Lists the factors as the terms first use them. Those that were only removed are dropped, so
+    /// that their columns are never read.
+    fn renumber(&mut self) {
+        let (all, mut places) = (std::mem::take(&mut self.factors), HashMap::default());
+        for id in self.products.iter_mut().flatten() {
+            *id = *places.entry(*id).or_insert_with(|| {
+                self.factors.push(all[*id].clone());
+                self.factors.len() - 1
+            });
+        }
+    }
+
+    /// Returns the value of each factor, and the offsets.
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.factors.iter().map(|factor| &factor.value).chain(&self.offsets)
     }
 
     /// Returns the number of coefficients, given the number of columns of each factor.
@@ -56,14 +78,15 @@ impl Terms {
         self.products.iter().map(columns).fold(usize::from(self.intercept), usize::saturating_add)
     }
 
-    /// Returns the text of each term, with the intercept or its absence first.
+    /// Returns the text of each term, with the intercept or its absence first and offsets last.
     pub fn texts(&self) -> Vec<String> {
         let factors: Vec<String> = self.factors.iter().map(Factor::to_string).collect();
         let text = |product: &Vec<usize>| {
             product.iter().map(|&id| factors[id].as_str()).collect::<Vec<_>>().join(":")
         };
         let intercept = u8::from(self.intercept).to_string();
-        std::iter::once(intercept).chain(self.products.iter().map(text)).collect()
+        let offsets = self.offsets.iter().map(|offset| format!("offset({offset})"));
+        std::iter::once(intercept).chain(self.products.iter().map(text)).chain(offsets).collect()
     }
 }
 
@@ -78,6 +101,8 @@ struct Sum {
     keys: HashSet<Vec<usize>>,
     /// What `0`, `1` or `- 1` last said.
     intercept: Option<bool>,
+    /// By their text, since one that is repeated counts once.
+    offsets: BTreeMap<String, Value>,
 }
 
 fn key(product: &[usize]) -> Vec<usize> {
@@ -105,15 +130,26 @@ impl Expander<'_> {
                     self.push_factor(&mut sum, Factor::column(found.name, found.is_text), span)?;
                 }
             }
-            Form::Negative(_) => self.join(&mut sum, '+', node)?,
+            Form::Negative(_) => self.join(&mut sum, "+", node)?,
+            Form::Call(name, given) if name == "offset" => {
+                let [Argument { name: None, value }] = given.as_slice() else {
+                    return Err(Fault::new(span, "`offset` takes one value, as in `offset(x)`"));
+                };
+                let offset = varying(value, self.names)?;
+                sum.offsets.insert(offset.to_string(), offset);
+            }
+            Form::Not(_) => return Err(Fault::new(span, BARE_CONDITION)),
+            Form::Chain(_, rest) if rest[0].0 == "%in%" || precedence(rest[0].0) <= COMPARISON => {
+                return Err(Fault::new(span, BARE_CONDITION));
+            }
             Form::Chain(first, rest) => {
-                sum = if matches!(rest[0].0, '+' | '-') {
+                sum = if matches!(rest[0].0, "+" | "-") {
                     self.sum(first)?
                 } else {
                     self.operand(first)?
                 };
                 for (operator, operand) in rest {
-                    self.join(&mut sum, *operator, operand)?;
+                    self.join(&mut sum, operator, operand)?;
                 }
             }
             Form::Power(base, exponent) => {
@@ -145,6 +181,10 @@ impl Expander<'_> {
     /// Returns terms that are about to be multiplied.
     fn operand(&mut self, node: &Node) -> Result<Sum, Fault> {
         let sum = self.sum(node)?;
+        if !sum.offsets.is_empty() {
+            let message = "an offset has no coefficient to interact; multiply inside `offset()`";
+            return Err(Fault::new(&node.span, message));
+        }
         if sum.intercept.is_some() || matches!(node.form, Form::Negative(_)) {
             let message = "only terms can be multiplied here; put arithmetic in `I()`";
             return Err(Fault::new(&node.span, message));
@@ -152,26 +192,29 @@ impl Expander<'_> {
         Ok(sum)
     }
 
-    fn join(&mut self, sum: &mut Sum, operator: char, node: &Node) -> Result<(), Fault> {
+    fn join(&mut self, sum: &mut Sum, operator: &str, node: &Node) -> Result<(), Fault> {
         let span = &node.span;
         match (operator, &node.form) {
-            ('+', Form::Negative(negated)) => self.join(sum, '-', negated)?,
-            ('+', _) => {
+            ("+", Form::Negative(negated)) => self.join(sum, "-", negated)?,
+            ("+", _) => {
                 let other = self.sum(node)?;
                 self.add(sum, other, span)?;
             }
-            ('-', _) => {
+            ("-", _) => {
                 let other = self.sum(node)?;
+                if !other.offsets.is_empty() {
+                    return Err(Fault::new(span, "to subtract a value, write `+ offset(-x)`"));
+                }
                 sum.intercept = other.intercept.map(|intercept| !intercept).or(sum.intercept);
                 self.spend(sum.products.iter().map(Vec::len).sum(), span)?;
                 sum.products.retain(|product| !other.keys.contains(&key(product)));
                 sum.keys.retain(|key| !other.keys.contains(key));
             }
-            (':', _) => {
+            (":", _) => {
                 let other = self.operand(node)?;
                 *sum = self.cross(sum, &other, span)?;
             }
-            ('*', _) => {
+            ("*", _) => {
                 let other = self.operand(node)?;
                 let crossed = self.cross(sum, &other, span)?;
                 self.add(sum, other, span)?;
@@ -187,6 +230,7 @@ impl Expander<'_> {
 
     fn add(&mut self, sum: &mut Sum, other: Sum, span: &Range<usize>) -> Result<(), Fault> {
         sum.intercept = other.intercept.or(sum.intercept);
+        sum.offsets.extend(other.offsets);
         other.products.into_iter().try_for_each(|product| self.push(sum, product, span))
     }
 
@@ -211,6 +255,10 @@ impl Expander<'_> {
         let id = *self.ids.entry(factor.to_string()).or_insert(self.factors.len());
         if id == self.factors.len() {
             self.factors.push(factor);
+        } else if let Some(reference) = factor.reference
+            && *self.factors[id].reference.get_or_insert_with(|| reference.clone()) != reference
+        {
+            return Err(Fault::new(span, "this column already has another `ref`"));
         }
         self.push(sum, vec![id], span)
     }

@@ -1,11 +1,13 @@
 //! Arithmetic on columns: the target, a transform, or the input of a basis.
 
-use std::{borrow::Cow, fmt, ops::Range};
+use std::{fmt, ops::Range};
 
 use crate::{
+    arguments::Arguments,
+    condition::{comparison, days, membership},
     error::Fault,
     names::{Names, nearest},
-    syntax::{Argument, Form, Node, is_name_letter},
+    syntax::{Argument, COMPARISON, Form, Node, SIGN, is_name_letter, precedence},
 };
 
 /// A function's name, and what it does to a column.
@@ -24,7 +26,11 @@ const FUNCTIONS: &[Function] = &[
 ];
 
 /// The functions that give a term, and not one number for each row.
-pub(crate) const FAMILIES: [&str; 6] = ["C", "poly", "gauss", "sigmoid", "spline", "fourier"];
+pub(crate) const FAMILIES: [&str; 8] =
+    ["C", "factor", "as.factor", "poly", "gauss", "sigmoid", "spline", "fourier"];
+
+/// The names of the family that takes a column as categories.
+pub(crate) const CATEGORIES: [&str; 3] = ["C", "factor", "as.factor"];
 
 /// One number for each row. It prints as text that parses back to it.
 #[derive(Clone, Debug)]
@@ -33,12 +39,34 @@ pub enum Value {
     Column(String),
     /// A constant.
     Number(f64),
+    /// A quoted date, and its days since 1970.
+    Date(String, f64),
+    /// `g == "a"` or `g != "a"`
+    Level {
+        /// The column, which is read as categories.
+        column: String,
+        /// The level that it is compared with.
+        level: String,
+        /// Whether the operator is `==`.
+        is_equal: bool,
+    },
+    /// `scale(x)`. What is not given is left to the data.
+    Scaled {
+        /// `x`
+        operand: Box<Value>,
+        /// `center=`
+        centre: Option<f64>,
+        /// `scale=`
+        spread: Option<f64>,
+    },
+    /// `!x`
+    Not(Box<Value>),
     /// A function such as `log`.
     Call(&'static Function, Box<Value>),
     /// `-x`
     Negative(Box<Value>),
-    /// Sums and differences, or products and ratios, from left to right.
-    Chain(Box<Value>, Vec<(char, Value)>),
+    /// Operators of one precedence, from left to right.
+    Chain(Box<Value>, Vec<(&'static str, Value)>),
     /// A base and its exponent.
     Power(Box<Value>, Box<Value>),
 }
@@ -51,14 +79,31 @@ impl Value {
             Form::Number(number) => Self::Number(*number),
             Form::Name(name) => Self::Column(names.find(name, &node.span)?.name),
             Form::Negative(operand) => Self::Negative(boxed(operand)?),
+            Form::Not(operand) => Self::Not(boxed(operand)?),
             Form::Power(base, exponent) => Self::Power(boxed(base)?, boxed(exponent)?),
-            Form::Chain(_, rest) if rest[0].0 == ':' => {
+            Form::Chain(_, rest) if rest[0].0 == ":" => {
                 return fault("`:` joins terms; to multiply values, write `*`");
+            }
+            Form::Chain(left, rest) if rest[0].0 == "%in%" || precedence(rest[0].0) == COMPARISON => {
+                match rest.as_slice() {
+                    [("%in%", set)] => membership(left, set, names)?,
+                    [(operator, right)] => comparison(left, operator, right, names)?,
+                    _ => return fault("join comparisons with `&`, as in `a < x & x < b`"),
+                }
             }
             Form::Chain(first, rest) => {
                 let first = boxed(first)?;
                 let rest = rest.iter().map(|(operator, node)| Ok((*operator, *boxed(node)?)));
                 Self::Chain(first, rest.collect::<Result<_, Fault>>()?)
+            }
+            Form::Call(name, given) if name == "scale" => {
+                let arguments = Arguments::new(name, &["x", "center", "scale"], given, &node.span)?;
+                let (centre, spread) =
+                    (arguments.fixed("center", 0.0)?, arguments.fixed("scale", 1.0)?);
+                if spread.is_some_and(|spread| spread <= 0.0) {
+                    return fault("`scale` must be positive");
+                }
+                Self::Scaled { operand: boxed(arguments.required("x")?)?, centre, spread }
             }
             Form::Call(name, arguments) => {
                 let function = FUNCTIONS.iter().find(|function| function.0 == name);
@@ -66,7 +111,9 @@ impl Value {
                     return Err(not_a_value(name, &node.span));
                 }
                 let [Argument { name: None, value }] = arguments.as_slice() else {
-                    return fault(&format!("`{name}` takes one value, as in `{name}(x)`"));
+                    let compares = arguments.iter().any(|argument| argument.name.is_some());
+                    let advice = if compares { "; to compare, write `==`" } else { "" };
+                    return fault(&format!("`{name}` takes one value, as in `{name}(x)`{advice}"));
                 };
                 match function {
                     Some(function) => Self::Call(function, boxed(value)?),
@@ -79,70 +126,72 @@ impl Value {
         })
     }
 
-    /// Returns the columns that the value is made from, once for each use.
-    pub fn columns(&self) -> Vec<&str> {
-        match self {
-            Self::Column(name) => vec![name],
-            Self::Number(_) => Vec::new(),
-            Self::Call(_, operand) | Self::Negative(operand) => operand.columns(),
-            Self::Power(base, exponent) => [base.columns(), exponent.columns()].concat(),
-            Self::Chain(first, rest) => {
-                let rest = rest.iter().flat_map(|(_, operand)| operand.columns());
-                first.columns().into_iter().chain(rest).collect()
-            }
-        }
+    /// Returns `values` with `operator` between them, or `None` if there are none.
+    pub fn joined(operator: &'static str, values: Vec<Self>) -> Option<Self> {
+        let mut values = values.into_iter();
+        let first = values.next()?;
+        let rest: Vec<_> = values.map(|value| (operator, value)).collect();
+        Some(if rest.is_empty() { first } else { Self::Chain(Box::new(first), rest) })
     }
 
-    /// Returns the value in each of `rows` rows, given the columns by name.
-    pub fn evaluate<'a>(&self, rows: usize, column: &dyn Fn(&str) -> &'a [f64]) -> Cow<'a, [f64]> {
-        let of = |value: &Self| value.evaluate(rows, column);
-        match self {
-            Self::Column(name) => column(name).into(),
-            Self::Number(number) => vec![*number; rows].into(),
-            Self::Call((_, function), operand) => {
-                of(operand).iter().map(|&x| function(x)).collect()
-            }
-            Self::Negative(operand) => of(operand).iter().map(|x| -x).collect(),
-            Self::Power(base, exponent) => {
-                combine(
-                    of(base),
-                    &of(exponent),
-                    |x, power| {
-                        if power == 2.0 { x * x } else { x.powf(power) }
-                    },
-                )
-            }
+    /// Returns the value and all that it is computed from, each after its own operands.
+    pub fn parts(&self) -> Vec<&Self> {
+        let mut parts = match self {
+            Self::Column(_) | Self::Number(_) | Self::Date(..) | Self::Level { .. } => Vec::new(),
+            Self::Call(_, operand)
+            | Self::Negative(operand)
+            | Self::Not(operand)
+            | Self::Scaled { operand, .. } => operand.parts(),
+            Self::Power(base, exponent) => [base.parts(), exponent.parts()].concat(),
             Self::Chain(first, rest) => {
-                rest.iter().fold(of(first), |left, (operator, right)| match operator {
-                    '+' => combine(left, &of(right), |a, b| a + b),
-                    '-' => combine(left, &of(right), |a, b| a - b),
-                    '*' => combine(left, &of(right), |a, b| a * b),
-                    _ => combine(left, &of(right), |a, b| a / b),
-                })
+                let rest = rest.iter().flat_map(|(_, operand)| operand.parts());
+                first.parts().into_iter().chain(rest).collect()
             }
-        }
+        };
+        parts.push(self);
+        parts
+    }
+
+    /// Returns the columns that the value is made from, once for each use, and whether each is
+    /// read as levels.
+    pub fn columns(&self) -> Vec<(&str, bool)> {
+        let columns = self.parts().into_iter().filter_map(|part| match part {
+            Self::Column(name) => Some((name.as_str(), false)),
+            Self::Level { column, .. } => Some((column.as_str(), true)),
+            _ => None,
+        });
+        columns.collect()
+    }
+
+    /// Returns each `scale()` in the value that leaves a number to the data, inner ones first.
+    pub fn open_scales(&self) -> Vec<&Self> {
+        let mut parts = self.parts();
+        parts.retain(|part| {
+            matches!(part, Self::Scaled { centre: None, .. } | Self::Scaled { spread: None, .. })
+        });
+        parts
     }
 
     /// Returns the text of the value as a term, where arithmetic needs `I()` around it.
     pub fn as_term(&self) -> String {
         match self {
-            Self::Column(_) | Self::Call(..) => self.to_string(),
+            Self::Column(_) | Self::Call(..) | Self::Scaled { .. } => self.to_string(),
             _ => format!("I({self})"),
         }
     }
 
-    fn tightness(&self) -> u8 {
+    fn tightness(&self) -> usize {
         match self {
-            Self::Chain(_, rest) if matches!(rest[0].0, '+' | '-') => 0,
-            Self::Chain(..) => 1,
-            Self::Negative(_) => 2,
-            Self::Power(..) => 3,
-            _ => 4,
+            Self::Chain(_, rest) => precedence(rest[0].0),
+            Self::Level { .. } | Self::Not(_) => COMPARISON,
+            Self::Negative(_) => SIGN,
+            Self::Power(..) => SIGN + 1,
+            _ => SIGN + 2,
         }
     }
 
     /// Returns the text, in brackets unless it binds at least as tightly as `tightness`.
-    fn within(&self, tightness: u8) -> String {
+    fn within(&self, tightness: usize) -> String {
         if self.tightness() < tightness { format!("({self})") } else { self.to_string() }
     }
 }
@@ -152,7 +201,11 @@ fn not_a_value(name: &str, span: &Range<usize>) -> Fault {
     if FAMILIES.contains(&name) {
         return Fault::new(span, format!("`{name}` gives a term, and cannot be computed with"));
     }
-    let known = FUNCTIONS.iter().map(|function| function.0).chain(FAMILIES).chain(["I"]);
+    if name == "offset" {
+        return Fault::new(span, "an offset can only be added to the terms: `y ~ x + offset(z)`");
+    }
+    let others = ["I", "scale", "offset"];
+    let known = FUNCTIONS.iter().map(|function| function.0).chain(FAMILIES).chain(others);
     let advice = match nearest(name, known.clone()) {
         Some(near) => format!("did you mean `{near}`?"),
         None => format!(
@@ -163,13 +216,9 @@ fn not_a_value(name: &str, span: &Range<usize>) -> Fault {
     Fault::new(span, format!("there is no function `{name}`; {advice}"))
 }
 
-fn combine<'a>(
-    mut left: Cow<'a, [f64]>,
-    right: &[f64],
-    operation: impl Fn(f64, f64) -> f64,
-) -> Cow<'a, [f64]> {
-    left.to_mut().iter_mut().zip(right).for_each(|(left, &right)| *left = operation(*left, right));
-    left
+/// Returns `text` in the quotes that it does not hold.
+fn in_quotes(text: &str) -> String {
+    if text.contains('"') { format!("'{text}'") } else { format!("\"{text}\"") }
 }
 
 impl fmt::Display for Value {
@@ -186,9 +235,21 @@ impl fmt::Display for Value {
                 }
             }
             Self::Number(number) => out.write_str(&literal(*number)),
+            Self::Date(text, _) => out.write_str(&in_quotes(text)),
+            Self::Level { column, level, is_equal } => {
+                let column = Self::Column(column.clone());
+                // Read without its table, a level that looks like a date would be taken for one.
+                let column = days(level).map_or(column.to_string(), |_| format!("C({column})"));
+                write!(out, "{column} {} {}", if *is_equal { "==" } else { "!=" }, in_quotes(level))
+            }
+            Self::Scaled { operand, centre, spread } => {
+                write!(out, "scale({operand}")?;
+                write_settings(out, &[("center", *centre), ("scale", *spread)])
+            }
+            Self::Not(operand) => write!(out, "!{}", operand.within(SIGN)),
             Self::Call((name, _), operand) => write!(out, "{name}({operand})"),
-            Self::Negative(operand) => write!(out, "-{}", operand.within(2)),
-            Self::Power(base, exponent) => write!(out, "{}^{}", base.within(4), exponent.within(2)),
+            Self::Negative(operand) => write!(out, "-{}", operand.within(SIGN)),
+            Self::Power(base, exponent) => write!(out, "{}^{}", base.within(SIGN + 2), exponent.within(SIGN)),
             Self::Chain(first, rest) => {
                 let tightness = self.tightness() + 1;
                 out.write_str(&first.within(tightness))?;
@@ -198,6 +259,17 @@ impl fmt::Display for Value {
             }
         }
     }
+}
+
+/// Writes the settings of a call that are given, and its closing bracket.
+pub(crate) fn write_settings(
+    out: &mut fmt::Formatter<'_>,
+    settings: &[(&str, Option<f64>)],
+) -> fmt::Result {
+    for (name, setting) in settings {
+        setting.map_or(Ok(()), |setting| write!(out, ", {name}={}", literal(setting)))?;
+    }
+    out.write_str(")")
 }
 
 /// Returns the shortest text of `number` that reads back as it.
