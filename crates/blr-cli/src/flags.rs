@@ -147,7 +147,7 @@ pub(crate) struct Assumptions {
     /// The noise's known standard deviation
     #[arg(long, value_name = "S", allow_hyphen_values = true)]
     noise_sd: Option<f64>,
-    /// A column of precision weights: a row's noise variance is divided by its weight
+    /// A column of precision weights, or an expression such as "1/se^2": a row's noise variance is divided by its weight
     #[arg(long, value_name = "COL")]
     weights: Option<String>,
     /// A column that says how many times each row occurred

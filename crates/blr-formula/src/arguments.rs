@@ -62,7 +62,7 @@ impl<'a> Arguments<'a> {
             "poly" => "x, 3",
             "fourier" => "t, 3, period=365.25",
             "C" | "factor" | "as.factor" => "region",
-"scale" => "x",
+            "scale" => "x",
             _ if name == "width" => "x, centers=[0.5], width=0.2",
             _ => "x, 10",
         };

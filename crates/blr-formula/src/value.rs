@@ -84,7 +84,9 @@ impl Value {
             Form::Chain(_, rest) if rest[0].0 == ":" => {
                 return fault("`:` joins terms; to multiply values, write `*`");
             }
-            Form::Chain(left, rest) if rest[0].0 == "%in%" || precedence(rest[0].0) == COMPARISON => {
+            Form::Chain(left, rest)
+                if rest[0].0 == "%in%" || precedence(rest[0].0) == COMPARISON =>
+            {
                 match rest.as_slice() {
                     [("%in%", set)] => membership(left, set, names)?,
                     [(operator, right)] => comparison(left, operator, right, names)?,
@@ -249,7 +251,9 @@ impl fmt::Display for Value {
             Self::Not(operand) => write!(out, "!{}", operand.within(SIGN)),
             Self::Call((name, _), operand) => write!(out, "{name}({operand})"),
             Self::Negative(operand) => write!(out, "-{}", operand.within(SIGN)),
-            Self::Power(base, exponent) => write!(out, "{}^{}", base.within(SIGN + 2), exponent.within(SIGN)),
+            Self::Power(base, exponent) => {
+                write!(out, "{}^{}", base.within(SIGN + 2), exponent.within(SIGN))
+            }
             Self::Chain(first, rest) => {
                 let tightness = self.tightness() + 1;
                 out.write_str(&first.within(tightness))?;

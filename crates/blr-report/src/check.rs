@@ -64,7 +64,7 @@ pub fn check(model: &Model, table: &Table, method: Method, level: f64) -> Result
             Remedy::HeldOut
         ));
     }
-    notes.extend(tally.note());
+    notes.extend(tally.notes());
     notes.extend(examination.note());
     notes.extend(Scored::note(&scored.unscored));
     let scores = &scored.scores;

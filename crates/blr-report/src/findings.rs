@@ -38,7 +38,7 @@ impl<'a> Examination<'a> {
 
     pub(super) fn add(&mut self, block: &Block, predicted: &Predicted) -> Result<()> {
         let Some(diagnosis) = &mut self.diagnosis else { return Ok(()) };
-        let (targets, labels) = (block.targets(), self.labels.of_rows(block));
+        let (targets, labels) = (block.actuals(), self.labels.of_rows(block));
         Ok(match predicted {
             Predicted::LeftOut(rows) => diagnosis.add_left_out(block, targets, rows, Some(&labels)),
             Predicted::HeldOut(rows) => diagnosis.add_held_out(block, targets, rows, Some(&labels)),

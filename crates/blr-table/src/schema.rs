@@ -23,6 +23,9 @@ pub(crate) struct Model {
     pub formula: String,
     pub rows_taken: u64,
     pub skipped_rows: u64,
+    /// How many of the skipped rows lacked each column.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub missing_values: BTreeMap<String, u64>,
     pub design: Design,
     pub fit: Online<AnyBackend>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -92,6 +95,14 @@ pub(crate) struct Design {
     pub noise_terms: Option<Vec<String>>,
     pub weights: Option<String>,
     pub counts: Option<String>,
+    /// These two are present where `weights` or `counts` is no column's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weights_expression: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counts_expression: Option<String>,
+    /// The centre and the spread of each `scale()`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub scales: BTreeMap<String, [f64; 2]>,
     pub ranges: BTreeMap<String, [f64; 2]>,
     pub anchor: BTreeMap<String, f64>,
     pub columns: Vec<Column>,
@@ -108,6 +119,12 @@ pub(crate) struct Column {
     pub dates: Option<Extent>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub levels: Option<Vec<(String, u64)>>,
+    /// The level that stays first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
+    /// The order of the other levels, where the table declared one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub declared: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]

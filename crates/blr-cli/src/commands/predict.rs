@@ -42,7 +42,7 @@ impl Predict {
         let table =
             self.format.after(&model).open_to_answer(&self.data, Access::Once, &self.writing)?;
         let tally = model.write_predictions(&table, self.level, output)?;
-        tally.note().into_iter().for_each(output::note);
+        tally.notes().into_iter().for_each(output::note);
         Ok(())
     }
 }

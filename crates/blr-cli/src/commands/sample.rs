@@ -57,7 +57,7 @@ impl Sample {
         let table =
             self.format.after(&model).open_to_answer(&[path], Access::Once, &self.writing)?;
         let tally = model.write_curve_draws(&table, sampling, output)?;
-        tally.note().into_iter().for_each(output::note);
+        tally.notes().into_iter().for_each(output::note);
         Ok(())
     }
 }

@@ -80,7 +80,7 @@ impl Stream {
         let (columns, results) = output.start(Some(&table), STREAM_COLUMNS)?;
         let feed = Feed::new(&mut model, &table, start, columns.requests())?;
         let tally = session::run(feed, &table, state.as_ref(), (columns, results))?;
-        tally.note().into_iter().for_each(output::note);
+        tally.notes().into_iter().for_each(output::note);
         match RunningScores::of(model.online().scores()) {
             Some(scores) => output::note(scores.to_string()),
             None => model.posterior().err().into_iter().for_each(|why| output::note(why.message())),

@@ -46,7 +46,7 @@ pub(crate) fn run(
         writer: Writer::start(columns, results, level)?,
         feed,
         state,
-        saved: before,
+        saved: before.clone(),
         next_save: Instant::now(),
     };
     let mut was_idle = false;
@@ -66,8 +66,7 @@ pub(crate) fn run(
     let followed = followed
         .and_then(|()| if session.is_stopped() { Ok(()) } else { session.feed.expect_replayed() });
     session.finish(followed)?;
-    let after = session.feed.model().tally();
-    Ok(Tally { taken: after.taken - before.taken, skipped: after.skipped - before.skipped })
+    Ok(session.feed.model().tally().since(&before))
 }
 
 struct Session<'a, 'b> {

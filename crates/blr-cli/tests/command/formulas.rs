@@ -5,10 +5,10 @@ use crate::sandbox::{
 };
 
 #[test]
-fn terms_multiply_out_in_the_order_written() {
+fn terms_multiply_out_in_the_order_of_r() {
     let (sandbox, _) = with_rows();
     for (terms, expected) in [
-        ("x * z + w", "(intercept) x z x:z w"),
+        ("x * z + w", "(intercept) x z w x:z"),
         ("0 + z:x + x:z", "z:x"),
         ("-1 + x", "x"),
         ("x - 1 + 1", "(intercept) x"),

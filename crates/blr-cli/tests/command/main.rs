@@ -5,6 +5,7 @@ mod checks;
 mod docs;
 mod durability;
 mod examples;
+mod expressions;
 mod figures;
 mod fixtures;
 mod formulas;

@@ -16,9 +16,13 @@ fn shards_with_different_levels_give_the_fit_of_all_their_rows() {
     for prior in ["auto", "flat", "ard", "gaussian --prior-precision 2", "auto --weights w"] {
         let fit =
             format!("blr fit 'y ~ x * g + I(x^2) + spline(z, 5, from=-1, to=1)' --prior {prior}");
-        let whole = sandbox.json(&format!("{fit} a.csv b.csv c.csv"));
+        // The first shard's reference stays.
+        let [from_a, whole] = ["m", "q"].map(|level| {
+            let fit = fit.replace("* g", &format!("* C(g, ref=\"{level}\")"));
+            sandbox.json(&format!("{fit} a.csv b.csv c.csv"))
+        });
         sandbox.ok(&format!("for s in a b c; do {fit} $s.csv -o $s.json || exit; done"));
-        assert_same_fit(&sandbox.json("blr merge a.json b.json c.json -o m.json"), &whole);
+        assert_same_fit(&sandbox.json("blr merge a.json b.json c.json -o m.json"), &from_a);
         assert_same_fit(&sandbox.json("blr merge c.json b.json a.json -o m.json"), &whole);
         sandbox.ok("blr check m.json a.csv b.csv c.csv");
         let before = sandbox.read("c.json");
@@ -33,7 +37,7 @@ fn shards_may_differ_in_column_order_and_letter_case() {
     let sandbox = three_shards();
     sandbox.ok("awk -F, -v OFS=';' 'NR == 1 { $0 = toupper($0) } { print $5, $3, $2, $4, $1 }' b.csv > other.csv");
     sandbox.ok("blr fit 'y ~ .^2' a.csv -o a.json && blr fit 'y ~ .^2' other.csv -o b.json");
-    let whole = sandbox.json("blr fit 'y ~ .^2' a.csv b.csv");
+    let whole = sandbox.json(r#"blr fit 'y ~ .^2 + C(g, ref="m")' a.csv b.csv"#);
     assert_same_fit(&sandbox.json("blr merge a.json b.json -o m.json"), &whole);
 }
 

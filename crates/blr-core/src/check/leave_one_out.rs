@@ -19,6 +19,15 @@ pub struct LeaveOneOut {
 }
 
 impl LeaveOneOut {
+    /// As [`Predictions::shifted`](crate::Predictions::shifted).
+    #[must_use]
+    pub fn shifted(mut self, offsets: &[f64]) -> Self {
+        for (prediction, &offset) in self.predictions.iter_mut().zip(offsets) {
+            *prediction = prediction.map(|prediction| prediction.shifted(offset));
+        }
+        self
+    }
+
     /// Returns each row's prediction from the other rows. It is `None` for a row of zero weight, and for one
     /// without which the model cannot be fitted, such as the only row of a category under `flat`.
     pub fn predictions(&self) -> &[Option<Predictive>] {

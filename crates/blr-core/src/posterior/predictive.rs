@@ -15,6 +15,14 @@ pub struct Predictive {
 }
 
 impl Predictive {
+    /// Returns the prediction with a known `offset` added to its mean.
+    #[inline]
+    #[must_use]
+    pub fn shifted(mut self, offset: f64) -> Self {
+        self.curve.mean += offset;
+        self
+    }
+
     /// Returns the prediction of a posterior whose unit noise is `sd`, at a row of precision weight `weight`
     /// where φᵀSφ = `sd² · spread`.
     #[inline]
@@ -103,6 +111,13 @@ impl NoiseScales {
 }
 
 impl Predictions {
+    /// Returns the predictions with a known offset added to each mean, as far as there are offsets.
+    #[must_use]
+    pub fn shifted(mut self, offsets: &[f64]) -> Self {
+        self.means.iter_mut().zip(offsets).for_each(|(mean, offset)| *mean += offset);
+        self
+    }
+
     /// Returns the number of rows.
     pub fn len(&self) -> usize {
         self.means.len()

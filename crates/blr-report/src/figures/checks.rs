@@ -23,7 +23,7 @@ fn walk<T: Send>(
 ) -> Result<()> {
     let predict = |block: Block, predicted: Predicted| {
         let predictions = predicted.each();
-        let (targets, weights) = (block.targets(), block.weights());
+        let (targets, weights) = (block.actuals(), block.weights());
         let mut rows = predictions.iter().enumerate().filter_map(|(row, prediction)| {
             let count = weights.of(row).count;
             Some(Row { prediction: (*prediction)?, actual: targets[row], count })

@@ -66,7 +66,7 @@ impl Input {
 }
 
 /// Returns the axis on which all of a variable's values lie.
-pub(super) fn axis(Variable { name, seen }: &Variable) -> Axis {
+pub(super) fn axis(Variable { name, seen, .. }: &Variable) -> Axis {
     match seen {
         Seen::Numbers(_) => Axis::new(name),
         Seen::Dates(_) => Axis::date(name),

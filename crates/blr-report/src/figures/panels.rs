@@ -56,7 +56,7 @@ fn by_name(model: &Model, all: &[Input], names: &[String]) -> Result<Vec<Input>>
     let mut known: Vec<String> = all.iter().map(|input| variable(input).name.clone()).collect();
     let mut meanings = all.to_vec();
     for input in all {
-        let Variable { name, seen } = variable(input);
+        let Variable { name, seen, .. } = variable(input);
         for (code, (level, _)) in seen.levels().iter().enumerate() {
             known.push(format!("{name}[{level}]"));
             meanings.push(Input { predictor: input.predictor, span: Span::Levels(vec![code]) });

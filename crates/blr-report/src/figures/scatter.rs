@@ -83,7 +83,7 @@ impl<'a> Adjuster<'a> {
 
     /// Returns each row's residual, in units of its own noise if that is uneven.
     fn residuals(&self, block: &Block) -> Result<Vec<f64>> {
-        let targets = block.targets().iter();
+        let targets = block.actuals().iter();
         if !has_uneven_noise(self.model) {
             let means = slices::means(self.model, block)?;
             return Ok(targets.zip(means).map(|(actual, mean)| actual - mean).collect());
@@ -137,7 +137,7 @@ pub(super) fn clouds(model: &Model, table: &Table, inputs: &[Input]) -> Result<(
             let rows = block.rows();
             if remote::is_robust(model) {
                 let predictions = model.predict_block(&block)?;
-                let rows = block.targets().iter().zip(predictions.iter());
+                let rows = block.actuals().iter().zip(predictions.iter());
                 block.retain(&Vec::from_iter(rows.map(|(&y, at)| !remote::is_remote(y, &at))));
             }
             let adjusted = adjuster.as_ref().map(|adjuster| adjuster.adjust(inputs, &block));
@@ -146,7 +146,7 @@ pub(super) fn clouds(model: &Model, table: &Table, inputs: &[Input]) -> Result<(
         |(adjusted, remote, block)| {
             (is_empty, left_out) = (false, left_out + remote as u64);
             for (panel, cloud) in clouds.iter_mut().enumerate() {
-                let heights = adjusted.as_ref().map_or(block.targets(), |all| &all[panel]);
+                let heights = adjusted.as_ref().map_or(block.actuals(), |all| &all[panel]);
                 let values = block.variable(inputs[panel].predictor);
                 let points = values.iter().copied().zip(heights.iter().copied());
                 match &positions[panel] {

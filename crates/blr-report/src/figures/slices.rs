@@ -102,7 +102,8 @@ impl<'a> Slices<'a> {
         let design = self.model.design();
         self.each(points, &|block| {
             let curves = draws.curves(&design.basis().of(block));
-            let curves = curves.map_err(|error| design.located(error, block))?;
+            let mut curves = curves.map_err(|error| design.located(error, block))?;
+            block.add_offsets(&mut curves);
             Ok((0..curves.rows()).map(|row| curves.row(row)).collect())
         })
     }
@@ -161,5 +162,7 @@ pub(super) fn along(input: &Input, values: &[f64]) -> Vec<Point> {
 /// Returns the mean at each row, in O(p) a row.
 pub(super) fn means(model: &Model, block: &Block) -> Result<Vec<f64>> {
     let means = model.posterior()?.predict_means(&model.design().basis().of(block));
-    means.map_err(|error| model.design().located(error, block))
+    let mut means = means.map_err(|error| model.design().located(error, block))?;
+    means.iter_mut().zip(block.offsets()).for_each(|(mean, offset)| *mean += offset);
+    Ok(means)
 }

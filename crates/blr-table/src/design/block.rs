@@ -1,9 +1,9 @@
 //! Some rows of a table, as the numbers that a model works on.
 
-use std::{ops::Range, sync::Arc};
+use std::{borrow::Cow, ops::Range, sync::Arc};
 
 use blr::{Rows, Weights};
-use blr_formula::{Value, literal};
+use blr_formula::{Cells, Value, literal};
 use blr_text::{Remedy, listed, message, named};
 
 use super::{
@@ -63,7 +63,27 @@ impl Block {
         &self.lanes[..self.layout.sources.len()][index]
     }
 
-    /// Returns the targets, after any transform. Rows that are only to be predicted have none.
+    /// Returns the formula's left side, which predictions are of. Rows that are only to be
+    /// predicted have none.
+    pub fn actuals(&self) -> &[f64] {
+        &self.lanes[self.layout.actual]
+    }
+
+    /// Returns what the formula adds to each row's prediction, or nothing if it has no offset.
+    pub fn offsets(&self) -> &[f64] {
+        self.layout.offset.map_or(&[], |lane| &self.lanes[lane])
+    }
+
+    /// Adds the offsets to values of the terms: a row for each row here, and any number of columns.
+    pub fn add_offsets(&self, values: &mut blr::Matrix) {
+        for column in 0..values.columns() {
+            for (row, offset) in self.offsets().iter().enumerate() {
+                values[(row, column)] += offset;
+            }
+        }
+    }
+
+    /// Returns what the terms are fitted to: the [actuals](Block::actuals) less any offset. Rows that are only to be predicted have none.
     pub fn targets(&self) -> &[f64] {
         &self.lanes[self.layout.target]
     }
@@ -158,19 +178,9 @@ impl Block {
         let (layout, rows) = (Arc::clone(&self.layout), self.rows());
         let mut fault = None;
         for value in &layout.derived {
-            let column = |name: &str| self.lanes[layout.number_lane(name)].as_slice();
-            let columns: Vec<&[f64]> = value.columns().into_iter().map(column).collect();
-            let mut lane = Vec::new();
-            if columns.iter().all(|column| column.len() == rows) {
-                lane = value.evaluate(rows, &column).into_owned();
-            }
+            let lane = self.evaluate(value).into_owned();
             let sound_rows = fault.as_ref().map_or(rows, |(row, _)| *row);
-            let is_bad = |&row: &usize| {
-                !lane[row].is_finite() && columns.iter().all(|column| !column[row].is_nan())
-            };
-            if let Some(row) = (0..sound_rows.min(lane.len())).find(is_bad) {
-                fault = Some((row, self.not_finite(value, lane[row], row)));
-            }
+            fault = self.first_fault(value, &lane[..sound_rows.min(lane.len())]).or(fault);
             self.lanes.push(lane);
         }
         fault.map_or(Ok(()), |(row, error)| {
@@ -179,13 +189,47 @@ impl Block {
         })
     }
 
+    /// Returns `value` in each row, or nothing if a column or a scale of it is not known.
+    pub(super) fn evaluate(&self, value: &Value) -> Cow<'_, [f64]> {
+        let is_known = self.layout.can_compute(value)
+            && self.lanes_of(value).iter().all(|&lane| self.lanes[lane].len() == self.rows());
+        if is_known { value.evaluate(self) } else { Cow::default() }
+    }
+
+    /// As [`Block::evaluate`], but a value that is not finite is an error.
+    pub(super) fn computed(&self, value: &Value) -> Result<Cow<'_, [f64]>> {
+        let values = self.evaluate(value);
+        self.first_fault(value, &values).map_or(Ok(values), |(_, error)| Err(error))
+    }
+
+    fn lanes_of(&self, value: &Value) -> Vec<usize> {
+        let columns = value.columns().into_iter();
+        columns.map(|(name, is_levels)| self.layout.lane(name, is_levels)).collect()
+    }
+
+    /// Returns the first row in which `value` is not finite, though none of its cells is missing.
+    fn first_fault(&self, value: &Value, values: &[f64]) -> Option<(usize, Error)> {
+        let lanes = self.lanes_of(value);
+        let is_bad = |&row: &usize| {
+            !values[row].is_finite() && lanes.iter().all(|&lane| !self.lanes[lane][row].is_nan())
+        };
+        let row = (0..values.len()).find(is_bad)?;
+        Some((row, self.not_finite(value, values[row], row)))
+    }
+
     fn not_finite(&self, value: &Value, result: f64, row: usize) -> Error {
         let mut names = value.columns();
         names.sort_unstable();
         names.dedup();
-        let cell = |name: &str| {
-            let number = literal(self.lanes[self.layout.number_lane(name)][row]);
-            format!("{} is {number}", named(name))
+        let cell = |(name, is_levels): (&str, bool)| {
+            let lane = self.layout.lane(name, is_levels);
+            let number = self.lanes[lane][row];
+            let cell = if is_levels {
+                named(&self.levels[lane][number as usize])
+            } else {
+                literal(number)
+            };
+            format!("{} is {cell}", named(name))
         };
         let reason = message!(
             "{} is {} where {}; fix the row, change the term, or pass {} for a number that \
@@ -205,7 +249,8 @@ impl Block {
                 return Seen::Numbers(Extent::of(&self.lanes[index]));
             }
             let mut counts = vec![0; self.levels[index].len()];
-            self.lanes[index].iter().for_each(|&code| counts[code as usize] += 1);
+            let codes = self.lanes[index].iter().filter(|code| !code.is_nan());
+            codes.for_each(|&code| counts[code as usize] += 1);
             let levels = self.levels[index].iter().zip(counts).filter(|level| level.1 > 0);
             Seen::Levels(levels.map(|(level, count)| (level.clone(), count)).collect())
         };
@@ -226,12 +271,23 @@ impl Block {
             .collect()
     }
 
+    /// Tells whether each level of a source has coefficients, and is not just tested by conditions.
+    pub(crate) fn has_coefficients(&self, source: usize) -> bool {
+        self.layout.is_input(source)
+    }
+
     /// Makes the codes those of `variables`.
     pub(crate) fn recode(&mut self, variables: &[Variable]) -> Result<()> {
-        for (index, codes) in self.translations(variables) {
+        for (index, mut codes) in self.translations(variables) {
+            if !self.has_coefficients(index) {
+                // Conditions have been computed by now, and to them all other levels are alike.
+                let is_other = |level| self.layout.compared_in(index).all(|named| named != level);
+                let other = variables[index].level_names().position(is_other).unwrap_or(0);
+                codes.iter_mut().for_each(|code| *code = code.or(Some(other)));
+            }
             let lane = &mut self.lanes[index];
             if let Some(row) = lane.iter().position(|&code| codes[code as usize].is_none()) {
-                let Variable { name, seen } = &variables[index];
+                let Variable { name, seen, .. } = &variables[index];
                 let reason = format!(
                     "the model has not seen the level {}; its levels are {}; fix the cell, or \
                      fit rows of that level too",
@@ -245,6 +301,30 @@ impl Block {
         }
         self.levels = Arc::default();
         Ok(())
+    }
+}
+
+impl Cells for Block {
+    fn rows(&self) -> usize {
+        self.lines.len()
+    }
+
+    fn numbers(&self, column: &str) -> &[f64] {
+        &self.lanes[self.layout.lane(column, false)]
+    }
+
+    fn indicator(&self, column: &str, level: &str) -> Vec<f64> {
+        let lane = self.layout.lane(column, true);
+        let by_code = Vec::from_iter(self.levels[lane].iter().map(|own| f64::from(own == level)));
+        let of = |&code: &f64| if code.is_nan() { code } else { by_code[code as usize] };
+        self.lanes[lane].iter().map(of).collect()
+    }
+
+    fn scaling(&self, scaled: &Value) -> [f64; 2] {
+        match *scaled {
+            Value::Scaled { centre: Some(centre), spread: Some(spread), .. } => [centre, spread],
+            _ => self.layout.scales[&scaled.to_string()],
+        }
     }
 }
 

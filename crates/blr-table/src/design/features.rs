@@ -7,7 +7,7 @@ use blr_formula::{Bump, Centres, Factor, Shape, Terms, literal};
 use blr_text::{Remedy, message};
 use foldhash::HashMap;
 
-use super::Design;
+use super::{Design, Seen, levels::Spellings};
 use crate::error::{Error, Result};
 
 impl Design {
@@ -167,7 +167,18 @@ impl Design {
             keys.iter_mut().for_each(|key| key.sort_unstable());
             keys
         };
-        let places: HashMap<Vec<String>, usize> = keys(other).into_iter().zip(0..).collect();
+        let mut other = other.clone();
+        for theirs in &mut other.variables {
+            let Seen::Levels(levels) = &mut theirs.seen else { continue };
+            let own = self.variables.iter().filter(|own| fold(&own.name) == fold(&theirs.name));
+            let spellings = Spellings::of(own.flat_map(super::Variable::level_names));
+            for (level, _) in levels {
+                if let Some(spelling) = spellings.respelling(level) {
+                    spelling.clone_into(level);
+                }
+            }
+        }
+        let places: HashMap<Vec<String>, usize> = keys(&other).into_iter().zip(0..).collect();
         keys(self).iter().map(|key| places.get(key).copied()).collect()
     }
 }

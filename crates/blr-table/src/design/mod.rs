@@ -5,9 +5,12 @@ mod block;
 mod features;
 mod gather;
 mod layout;
+mod levels;
 mod names;
 mod reader;
 mod saved;
+mod scales;
+mod tally;
 mod variable;
 mod walk;
 
@@ -17,6 +20,7 @@ use blr::{Basis, MAX_VALUE};
 use blr_formula::{Formula, Shape, Value};
 use blr_text::message;
 use layout::{Layout, Parts};
+use levels::Order;
 use names::TableNames;
 
 use crate::{
@@ -27,8 +31,8 @@ use crate::{
 pub use block::Block;
 pub(crate) use layout::Source;
 pub(crate) use reader::{Purpose, Reader, Sifted};
+pub use tally::Tally;
 pub use variable::{Extent, Seen, Variable};
-pub use walk::Tally;
 
 /// How the rows of a table become features: the terms of a formula, with the ranges and the
 /// levels that the data gave them.
@@ -55,8 +59,11 @@ pub(crate) struct Plan<'a> {
     pub noise: Option<&'a Formula>,
     pub weights: Option<&'a str>,
     pub counts: Option<&'a str>,
-    /// The design to take ranges from.
+    /// The design to take ranges and scales from.
     pub like: Option<&'a Design>,
+    /// Whether the prior is stated by position, so that terms stay as they were written and levels
+    /// sorted. Otherwise they come in the order of R's `lm`.
+    pub is_positional: bool,
     /// More columns in which a row must have a value.
     pub also: &'a [Source],
 }
@@ -66,34 +73,43 @@ impl Design {
     pub(crate) fn bind(plan: Plan<'_>, table: &Table) -> Result<Self> {
         let mut names = TableNames::new(table, plan.like.map_or(&[], Self::variables));
         let target = plan.formula.target(&mut names)?;
-        let mut spell =
-            |name: &str| table.column(name).map(|column| names.spell(column, name).name);
-        let weights = plan.weights.map(&mut spell).transpose()?;
-        let counts = plan.counts.map(&mut spell).transpose()?;
+        let weights = plan.weights.map(|text| names.weighting(text)).transpose()?;
+        let counts = plan.counts.map(|text| names.weighting(text)).transpose()?;
         names.reserve();
-        let mean = plan.formula.terms(&mut names)?;
+        let mut mean = plan.formula.terms(&mut names)?;
+        if !plan.is_positional {
+            mean.sort_by_degree();
+        }
         let noise = plan.noise.map(|noise| noise.terms(&mut names)).transpose()?;
         let layout =
             Layout::new(plan.formula, Parts { target, mean, noise, weights, counts }, plan.also)?;
 
         let (mut variables, mut inferred) = (Vec::new(), Vec::new());
-        for Source { name, is_levels } in &layout.sources {
-            let kind = table.column(name)?.kind;
+        for (index, Source { name, is_levels }) in layout.sources.iter().enumerate() {
+            let column = table.column(name)?;
+            let kind = column.kind;
             let seen = match kind {
                 _ if *is_levels => Seen::Levels(Vec::new()),
                 Kind::Date => Seen::Dates(Extent::default()),
                 _ => Seen::Numbers(Extent::default()),
             };
-            if *is_levels && kind == Kind::Text && !plan.formula.declares_categories(name) {
-                inferred.push(name.clone());
+            let mut order = Order::default();
+            if *is_levels && layout.is_input(index) {
+                if kind == Kind::Text && !plan.formula.declares_categories(name) {
+                    inferred.push(name.clone());
+                }
+                let own = layout.parts.factors().filter(|factor| factor.short_name() == *name);
+                order.reference = own.filter_map(|factor| factor.reference.clone()).next();
+                let declared = column.declared_levels.as_ref().filter(|_| !plan.is_positional);
+                order.declared = declared.cloned().unwrap_or_default();
             }
-            variables.push(Variable { name: name.clone(), seen });
+            variables.push(Variable { name: name.clone(), seen, order });
         }
         Ok(Self { inferred, ..Self::assemble(layout, variables) })
     }
 
-    /// Returns the design of no rows. Ranges come from the plan, or else from a pass over `table`
-    /// if `may_scan`.
+    /// Returns the design of no rows. Ranges and scales come from the plan, or else from passes
+    /// over `table` if `may_scan`.
     pub(crate) fn new(plan: Plan<'_>, table: &Table, may_scan: bool) -> Result<Self> {
         let mut design = Self::bind(plan, table)?;
         if let Some(like) = plan.like {
@@ -102,9 +118,16 @@ impl Design {
             design.ranges = ranged
                 .filter_map(|input| known.remove_entry(&design.layout.inputs[input].0))
                 .collect();
+            for scaled in Arc::clone(&design.layout).unknown_scales() {
+                if let Some(scaling) = like.scaling(&scaled.to_string()) {
+                    design.fix_scale(scaled, scaling);
+                }
+            }
         } else if may_scan {
+            design.scan_scales(table)?;
             design.scan_ranges(table)?;
         }
+        design.expect_scales()?;
         design.rebuild()?;
         Ok(design)
     }
@@ -139,14 +162,14 @@ impl Design {
         self.layout.parts.mean.intercept
     }
 
-    /// Returns the column of precision weights.
+    /// Returns the column or the expression of the precision weights.
     pub fn weights(&self) -> Option<&str> {
-        self.layout.parts.weights.as_deref()
+        self.layout.parts.weights.as_ref().map(|given| given.text.as_str())
     }
 
-    /// Returns the column of counts.
+    /// Returns the column or the expression of the counts.
     pub fn counts(&self) -> Option<&str> {
-        self.layout.parts.counts.as_deref()
+        self.layout.parts.counts.as_ref().map(|given| given.text.as_str())
     }
 
     /// Returns every column that is read: the predictors, then those of the target and the weights.
@@ -183,11 +206,12 @@ impl Design {
             return Err(Error::Setting(message!("each predictor needs {rows} values")));
         }
         predictors.resize(self.variables.len(), Vec::new());
+        let level_names = |variable: &Variable| variable.level_names().map(str::to_owned).collect();
         let source = "the points to predict".to_owned();
         let mut block = Block {
             layout: Arc::clone(&self.layout),
             lanes: predictors,
-            levels: Arc::default(),
+            levels: Arc::new(self.variables.iter().map(level_names).collect()),
             lines: (1..=rows as u64).collect(),
             files: vec![(0, Place { source, position: Some(Position::Row(1)), column: None })],
         };
@@ -210,7 +234,7 @@ impl Design {
     }
 
     pub(crate) fn target_columns(&self) -> Vec<&str> {
-        self.layout.parts.target.columns()
+        self.layout.parts.target.columns().into_iter().map(|column| column.0).collect()
     }
 
     pub(crate) fn sources(&self) -> &[Source] {
@@ -218,7 +242,7 @@ impl Design {
     }
 
     pub(crate) fn has_categories(&self) -> bool {
-        self.predictors().iter().any(|variable| variable.seen.is_levels())
+        self.layout.parts.factors().any(blr_formula::Factor::is_categories)
     }
 
     pub(crate) fn has_products(&self) -> bool {
@@ -246,7 +270,7 @@ impl Design {
     /// Adds what more rows of `source` held to `variables`, and refuses too many levels.
     pub(crate) fn observe(variables: &mut [Variable], seen: &[Seen], source: &str) -> Result<()> {
         for (variable, seen) in variables.iter_mut().zip(seen) {
-            variable.seen.merge(seen);
+            variable.seen.merge(seen, &variable.order);
             if variable.seen.levels().len() > MAX_LEVELS {
                 let column = Some(variable.name.clone());
                 let place = Place { source: source.to_owned(), position: None, column };
@@ -269,10 +293,5 @@ impl Design {
     /// Gives the variables to add rows to, which must bring no new level.
     pub(crate) fn variables_mut(&mut self) -> &mut [Variable] {
         &mut self.variables
-    }
-
-    /// Takes every column of categories as such from now on, whatever a later table holds.
-    pub(crate) fn settle(&mut self) {
-        self.inferred.clear();
     }
 }

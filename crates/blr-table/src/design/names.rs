@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
-use blr_formula::{Fault, Found, Names, nearest};
+use blr_formula::{Fault, Found, Names, Value, nearest};
 use blr_text::{listed, named};
 use foldhash::{HashMap, HashSet};
 
-use super::Variable;
-use crate::read::{Column, Kind, Problem, Table};
+use super::{Variable, layout::Weighting};
+use crate::{
+    error::{Error, Result},
+    read::{Column, Kind, Problem, Table},
+};
 
 pub(super) struct TableNames<'a> {
     table: &'a Table,
@@ -29,11 +32,33 @@ impl<'a> TableNames<'a> {
         self.reserved.extend(self.spellings.keys());
     }
 
-    pub(super) fn spell(&mut self, column: &'a Column, name: &str) -> Found {
+    /// Returns the column called `text` or, if there is none, the expression that it is.
+    pub(super) fn weighting(&mut self, text: &str) -> Result<Weighting> {
+        let value = match self.table.column(text) {
+            Ok(column) => {
+                let name = self.spell(column, text).name;
+                return Ok(Weighting { text: name.clone(), value: Value::Column(name) });
+            }
+            Err(error)
+                if matches!(error.problem(), Problem::UnknownColumn { .. })
+                    && text.contains(|letter| "+-*/^(`<>=!&|%".contains(letter)) =>
+            {
+                Value::parse(text, self)?
+            }
+            Err(error) => return Err(error.into()),
+        };
+        if !value.open_scales().is_empty() {
+            return Err(Error::Setting("`scale()` cannot be used in weights or counts".into()));
+        }
+        Ok(Weighting { text: text.to_owned(), value })
+    }
+
+    fn spell(&mut self, column: &'a Column, name: &str) -> Found {
         let name = self.spellings.entry(&column.name).or_insert_with(|| name.to_owned()).clone();
         let mut alike = self.like.iter().filter(|variable| variable.name == name).peekable();
         let were_levels = alike.peek().is_some() && alike.all(|like| like.seen.is_levels());
-        Found { is_text: column.kind == Kind::Text || were_levels, name }
+        let is_date = (column.kind != Kind::Missing).then_some(column.kind == Kind::Date);
+        Found { is_text: column.kind == Kind::Text || were_levels, is_date, name }
     }
 }
 

@@ -1,11 +1,12 @@
 //! A design as it is kept in a model file.
 
-use blr_formula::{AsWritten, Formula};
+use blr_formula::{AsWritten, Formula, Value};
 use blr_text::{message, quoted};
 
 use super::{
     Design, Extent, Seen, Variable,
-    layout::{Layout, Parts},
+    layout::{Layout, Parts, Weighting},
+    levels::Order,
 };
 use crate::{
     error::{Error, Result},
@@ -15,12 +16,19 @@ use crate::{
 impl Design {
     pub(crate) fn save(&self) -> schema::Design {
         let parts = &self.layout.parts;
+        let expression = |given: &Option<Weighting>| {
+            let Weighting { text, value } = given.as_ref()?;
+            (!matches!(value, Value::Column(name) if name == text)).then(|| value.to_string())
+        };
         schema::Design {
             target: parts.target.to_string(),
             terms: parts.mean.texts(),
             noise_terms: parts.noise.as_ref().map(|terms| terms.texts()),
-            weights: parts.weights.clone(),
-            counts: parts.counts.clone(),
+            weights: self.weights().map(str::to_owned),
+            counts: self.counts().map(str::to_owned),
+            weights_expression: expression(&parts.weights),
+            counts_expression: expression(&parts.counts),
+            scales: self.layout.scales.clone(),
             ranges: self.ranges.clone(),
             anchor: self.anchor.clone(),
             columns: self.variables.iter().map(Variable::save).collect(),
@@ -34,14 +42,23 @@ impl Design {
         };
         let mean = printed(&saved.terms)?;
         let noise = saved.noise_terms.as_deref().map(|terms| printed(terms)?.terms(&mut AsWritten));
+        let weighting = |text: Option<String>, expression: Option<String>| -> Result<_> {
+            let value = expression.as_deref().map(Value::parse_printed).transpose()?;
+            let column = |text: &String| Value::Column(text.clone());
+            Ok(text.map(|text| Weighting { value: value.unwrap_or_else(|| column(&text)), text }))
+        };
         let parts = Parts {
             target: mean.target(&mut AsWritten)?,
             mean: mean.terms(&mut AsWritten)?,
             noise: noise.transpose()?,
-            weights: saved.weights,
-            counts: saved.counts,
+            weights: weighting(saved.weights, saved.weights_expression)?,
+            counts: weighting(saved.counts, saved.counts_expression)?,
         };
-        let layout = Layout::new(&Formula::parse(formula)?, parts, &[])?;
+        let mut layout = Layout::new(&Formula::parse(formula)?, parts, &[])?;
+        layout.scales = saved.scales;
+        if !layout.unknown_scales().is_empty() || layout.scales.values().any(|own| own[1] <= 0.0) {
+            return Err(Error::Unsuitable("its scales are not those of its terms".into()));
+        }
         let columns = saved.columns.into_iter().map(|column| Variable::restore(column, rows));
         let columns = columns.collect::<Result<Vec<_>>>()?;
         let sources = layout.sources.iter().map(|source| (&source.name, source.is_levels));
@@ -59,7 +76,9 @@ impl Variable {
         let extent = |Extent { rows, least, greatest, sum }| {
             Some(schema::Extent { rows, least, greatest, sum })
         };
-        let column = schema::Column { name: self.name.clone(), ..Default::default() };
+        let Order { reference, declared } = self.order.clone();
+        let column =
+            schema::Column { name: self.name.clone(), reference, declared, ..Default::default() };
         match self.seen.clone() {
             Seen::Numbers(numbers) => schema::Column { numbers: extent(numbers), ..column },
             Seen::Dates(dates) => schema::Column { dates: extent(dates), ..column },
@@ -68,7 +87,7 @@ impl Variable {
     }
 
     fn restore(
-        schema::Column { name, numbers, dates, levels }: schema::Column,
+        schema::Column { name, numbers, dates, levels, reference, declared }: schema::Column,
         rows: u64,
     ) -> Result<Self> {
         let extent =
@@ -79,12 +98,13 @@ impl Variable {
             (None, None, levels) => levels.map(Seen::Levels),
             _ => None,
         };
-        let seen = seen.filter(|seen| seen.is_sound(rows)).ok_or_else(|| {
+        let order = Order { reference, declared };
+        let seen = seen.filter(|seen| seen.is_sound(rows, &order)).ok_or_else(|| {
             Error::Unsuitable(message!(
                 "what it says of the column {} does not fit its rows",
                 quoted(&name)
             ))
         })?;
-        Ok(Self { name, seen })
+        Ok(Self { name, seen, order })
     }
 }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 
+use super::levels::Order;
 use crate::read::MAX_LEVELS;
 
 /// A column that a model reads. One that is used both as `x` and as `C(x)` is two variables.
@@ -13,6 +14,13 @@ pub struct Variable {
     pub name: String,
     /// What it held in the rows that were learned.
     pub seen: Seen,
+    pub(crate) order: Order,
+}
+
+impl Variable {
+    pub(super) fn level_names(&self) -> impl Iterator<Item = &str> {
+        self.seen.levels().iter().map(|level| level.0.as_str())
+    }
 }
 
 /// What a column held.
@@ -22,8 +30,8 @@ pub enum Seen {
     Numbers(Extent),
     /// Dates or times, in days since 1970.
     Dates(Extent),
-    /// Each level with its number of rows, sorted: numerically if all are numbers. A level's place
-    /// here is its code in a [`Block`](super::Block).
+    /// Each level with its number of rows: the reference, then any that were declared, then the rest
+    /// sorted. A level's place here is its code in a [`Block`](super::Block).
     Levels(Vec<(String, u64)>),
 }
 
@@ -161,7 +169,7 @@ impl Seen {
     }
 
     /// Adds what other rows of the same column held.
-    pub(crate) fn merge(&mut self, other: &Self) {
+    pub(super) fn merge(&mut self, other: &Self, order: &Order) {
         let codes = self.codes();
         let codes: Vec<_> =
             other.levels().iter().map(|level| codes.get(level.0.as_str()).copied()).collect();
@@ -170,37 +178,36 @@ impl Seen {
                 other.extent().into_iter().for_each(|other| own.merge(other));
             }
             Self::Levels(own) => {
+                let known = own.len();
                 for (level, code) in other.levels().iter().zip(&codes) {
                     match code {
                         Some(code) => own[*code].1 = own[*code].1.saturating_add(level.1),
+                        // Two spellings in one batch may have become one level.
+                        None if let Some(twin) =
+                            own[known..].iter_mut().find(|new| new.0 == level.0) =>
+                        {
+                            twin.1 += level.1;
+                        }
                         None => own.push(level.clone()),
                     }
                 }
                 if codes.contains(&None) {
-                    sort(own);
+                    order.sort(own);
                 }
             }
         }
     }
 
     /// Tells whether what was read from a file could have come from `rows` rows.
-    pub(crate) fn is_sound(&self, rows: u64) -> bool {
+    pub(crate) fn is_sound(&self, rows: u64, order: &Order) -> bool {
         if let Some(extent) = self.extent() {
             return extent.least <= extent.greatest && extent.rows == rows;
         }
         let (levels, mut sorted) = (self.levels(), self.levels().to_vec());
-        sort(&mut sorted);
+        order.sort(&mut sorted);
         levels.len() <= MAX_LEVELS
             && sorted == levels
             && self.codes().len() == levels.len()
             && levels.iter().try_fold(0_u64, |sum, level| sum.checked_add(level.1)) == Some(rows)
-    }
-}
-
-fn sort(levels: &mut [(String, u64)]) {
-    let number = |level: &(String, u64)| level.0.parse().ok().filter(|x: &f64| x.is_finite());
-    levels.sort_unstable();
-    if levels.iter().all(|level| number(level).is_some()) {
-        levels.sort_by(|a, b| number(a).unwrap_or(0.0).total_cmp(&number(b).unwrap_or(0.0)));
     }
 }

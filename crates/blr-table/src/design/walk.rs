@@ -1,46 +1,13 @@
 //! Reading a whole table as blocks.
 
 use blr_formula::literal;
-use blr_text::{Message, Remedy, counted, listed, message};
-use serde::{Deserialize, Serialize};
+use blr_text::{Remedy, listed, message};
 
-use super::{Block, Design, Extent, Purpose, Reader, Sifted};
+use super::{Block, Design, Extent, Purpose, Reader, Tally};
 use crate::{
     error::{Error, Result},
     read::{Batch, Table},
 };
-
-/// How many rows of a table were read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Tally {
-    /// All of them, whether or not they could be used.
-    pub taken: u64,
-    /// Those that were passed over because they lack a value.
-    pub skipped: u64,
-}
-
-impl Tally {
-    pub(crate) fn of(sifted: &Sifted) -> Self {
-        Self { taken: sifted.used.len() as u64, skipped: sifted.skipped }
-    }
-
-    pub(crate) fn add(&mut self, other: Self) {
-        self.taken = self.taken.saturating_add(other.taken);
-        self.skipped = self.skipped.saturating_add(other.skipped);
-    }
-
-    /// Says how many rows were skipped, if any were.
-    pub fn note(&self) -> Option<Message> {
-        (self.skipped > 0).then(|| {
-            message!(
-                "skipped {} of {} for a missing value",
-                self.skipped.to_string(),
-                counted(self.taken, "row")
-            )
-        })
-    }
-}
 
 impl Design {
     /// Reads the rows of `table` that have every value and a weight above zero, in constant memory.
@@ -140,6 +107,9 @@ impl Design {
 
     /// Explains why `table` gave no row.
     pub fn no_rows(&self, table: &Table, tally: Tally) -> Error {
+        if let Err(error) = self.expect_named_levels(&tally, None) {
+            return error;
+        }
         let is_empty = |name: &&str| {
             table.column(name).is_ok_and(|column| column.kind == crate::read::Kind::Missing)
         };
@@ -150,9 +120,15 @@ impl Design {
         } else if !empty.is_empty() {
             format!("has no usable row: no value was found in {}", listed(empty.into_iter()))
         } else if tally.skipped == tally.taken {
-            "has no usable row: each lacks a value that the formula uses".to_owned()
+            format!(
+                "has no usable row, since each lacks a value{}; leave out such a column",
+                tally.costs()
+            )
         } else {
-            "has no usable row: each lacks a value or has a weight of zero".to_owned()
+            format!(
+                "has no usable row: each has a weight of zero or lacks a value{}",
+                tally.costs()
+            )
         };
         Error::Unsuitable(message!("{} {reason}", table.name()))
     }

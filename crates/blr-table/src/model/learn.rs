@@ -45,6 +45,7 @@ impl Model {
         if model.online().rows() == 0 {
             return Err(model.design.no_rows(table, tally));
         }
+        model.design.expect_named_levels(&tally, plan.like)?;
         model.design.settle();
         model.take_prior_mean(settings)?;
         model.posterior()?;
@@ -105,6 +106,7 @@ impl Model {
     pub fn update_with(&mut self, table: &Table, repeats: Repeats) -> Result<Tally> {
         self.core.expect_incremental()?;
         let mut updated = self.clone();
+        updated.design.keep_references();
         let tally = updated.learn(table, repeats)?;
         self.replace_with(updated).map(|()| tally)
     }
@@ -144,15 +146,17 @@ impl Model {
     pub(super) fn merged(&self, other: &Self, repeats: Repeats) -> Result<Self> {
         self.core.expect_incremental()?;
         other.core.expect_incremental()?;
-        let [own, theirs] = self.design.aligned(&other.design)?;
         let (mut merged, mut added) = (self.clone(), other.clone());
+        merged.design.keep_references();
+        let ([own, theirs], respelled) = merged.design.aligned(&other.design)?;
         merged.redesign(own)?;
         added.redesign(theirs)?;
         if merged.online().rows() == 0 {
             merged.redesign(added.design)?;
         }
         merged.core.merge(&added.core)?;
-        merged.tally.add(other.tally);
+        merged.tally.add(added.tally);
+        merged.tally.add_respelled(&respelled);
         if repeats == Repeats::Refuse && self.inputs.overlap(&other.inputs) {
             return Err(Error::Unsuitable(message!(
                 "both models hold the same input; fit each on rows of its own, or pass {} to count \
@@ -168,7 +172,7 @@ impl Model {
     fn learn(&mut self, table: &Table, repeats: Repeats) -> Result<Tally> {
         let (start, backend) = (self.design.clone(), self.backend);
         // Where no row can change the features, the thread that parsed a block also summarises it.
-        let is_fixed = !start.has_categories()
+        let is_fixed = !start.variables().iter().any(|variable| variable.seen.is_levels())
             && !self.needs_anchor()
             && self.online().forgetting() == Forgetting::Never;
         let prepare = |block: Block| {
@@ -210,7 +214,7 @@ impl Model {
         self.inputs = intake.finish()?;
         self.learn_blocks(&variables, waiting)?;
         self.remember(table.conventions());
-        self.tally.add(tally);
+        self.tally.add(tally.clone());
         Ok(tally)
     }
 

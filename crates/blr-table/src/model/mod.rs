@@ -76,7 +76,7 @@ impl Model {
 
     /// Returns how many rows of input the model has taken, over all its fits, updates and streams.
     pub fn tally(&self) -> Tally {
-        self.tally
+        self.tally.clone()
     }
 
     /// Returns how its tables were read. Open later ones with it as

@@ -125,7 +125,8 @@ impl Model {
     /// [`Error::Setting`](crate::Error::Setting) unless `level` is between 0 and 1.
     pub fn overview(&self, level: f64) -> Result<Overview> {
         let (mut intervals, posterior) = (checked_level(level)?, self.posterior());
-        let mut notes = Vec::from_iter(self.tally.note());
+        let mut notes = self.tally.notes();
+        notes.extend(self.design.level_notes());
         let mut coefficients = Vec::new();
         match &posterior {
             Ok(posterior) => {

@@ -27,6 +27,7 @@ impl Model {
     pub fn predict_block(&self, block: &Block) -> Result<Predictions> {
         self.posterior()?
             .predict_weighted(&self.design.basis().of(block), self.precisions(block)?.as_deref())
+            .map(|predictions| predictions.shifted(block.offsets()))
             .map_err(|error| self.design.located(error, block))
     }
 

@@ -158,7 +158,8 @@ impl Model {
                 } else {
                     draws.curves(&features)
                 };
-                let drawn = drawn.map_err(|error| self.design.located(error, &rows))?;
+                let mut drawn = drawn.map_err(|error| self.design.located(error, &rows))?;
+                rows.add_offsets(&mut drawn);
                 let value = |row: usize, draw| places[row].map_or(f64::NAN, |at| drawn[(at, draw)]);
                 let values = Matrix::from_fn(used.len(), count, value);
                 consume(Part { values, copied: (&copied, chunk * step) })?;

@@ -33,6 +33,7 @@ impl Model {
             formula: self.design.formula().to_string(),
             rows_taken: self.tally.taken,
             skipped_rows: self.tally.skipped,
+            missing_values: self.tally.missing.clone(),
             design: self.design.save(),
             fit: self.online().clone(),
             reweighted: refit.map(|(Refit { noise, files }, fit)| schema::Refit {
@@ -94,7 +95,7 @@ impl Model {
             design,
             core: generic::Model::from_parts(online, fit)?,
             backend: AnyBackend::default(),
-            tally: Tally { taken: saved.rows_taken, skipped: saved.skipped_rows },
+            tally: Tally::saved(saved.rows_taken, saved.skipped_rows, saved.missing_values),
             refit,
             conventions: restored_reading(saved.reading)
                 .map_err(|expected| Error::Unsuitable(message!("in `reading`, {expected}")))?,

@@ -66,7 +66,7 @@ impl Scored {
         let mut levels = LEVELS.map(checked_level).into_iter().collect::<Result<Vec<_>>>()?;
         let key = |row: usize| (block.place(row).source, block.lines()[row]);
         let weights = block.weights();
-        for (row, (prediction, &actual)) in predicted.each().iter().zip(block.targets()).enumerate()
+        for (row, (prediction, &actual)) in predicted.each().iter().zip(block.actuals()).enumerate()
         {
             let Some(prediction) =
                 prediction.filter(|_| omit.is_empty() || !omit.contains(&key(row)))
@@ -154,7 +154,8 @@ impl Model {
 
     fn leave_one_out(&self, block: &Block) -> Result<LeaveOneOut> {
         let fitted = self.fitted()?;
-        self.design.observing(block, None, |rows| fitted.leave_one_out(rows))
+        self.design
+            .observing(block, None, |rows| Ok(fitted.leave_one_out(rows)?.shifted(block.offsets())))
     }
 
     /// As [`Design::walk`], with the predictions of each block. Also tells whether `table` holds
@@ -174,8 +175,7 @@ impl Model {
         // Before the pool starts: its threads must not wait on each other for the posterior.
         self.posterior()?;
         let fitted = self.design.variables();
-        let emptied =
-            |own: &Variable| Variable { name: own.name.clone(), seen: own.seen.emptied() };
+        let emptied = |own: &Variable| Variable { seen: own.seen.emptied(), ..own.clone() };
         let (mut variables, mut any): (Vec<Variable>, _) =
             (fitted.iter().map(emptied).collect(), false);
         let tally = self.design.walk_uncoded(

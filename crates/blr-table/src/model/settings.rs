@@ -28,9 +28,9 @@ pub struct Settings<'a> {
     pub spec: Spec,
     /// The terms that the logarithm of the noise variance is linear in, as `~ terms`.
     pub noise: Option<Formula>,
-    /// The column of precision weights.
+    /// The column of precision weights, or an expression such as `1 / se^2`.
     pub weights: Option<String>,
-    /// The column that says how many times each row occurred.
+    /// The column or the expression that says how many times each row occurred.
     pub counts: Option<String>,
     /// The model to take basis ranges from, so that the two can be merged.
     pub like: Option<&'a Model>,
@@ -76,6 +76,7 @@ impl Settings<'_> {
             weights: self.weights.as_deref(),
             counts: self.counts.as_deref(),
             like: self.like.map(Model::design),
+            is_positional: self.spec.prior().name() == PriorKind::Gaussian.name(),
             also: &[],
         }
     }

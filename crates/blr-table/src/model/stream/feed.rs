@@ -159,7 +159,8 @@ impl<'a> Feed<'a> {
     /// If its levels take the model past a limit, or it shows that a replay is of other rows.
     pub fn receive(&mut self, batch: Batch) -> Result<()> {
         let hashes = self.hasher.hashes(&batch);
-        let mut sifted = self.reader.sift(batch);
+        let mut sifted = self.reader.sift_next(batch);
+        self.model.tally.add_respelled(&sifted.respelled);
         let passed = self.pass_over.min(sifted.used.len() as u64);
         self.pass(&hashes[..passed as usize])?;
         self.model.remember(self.table.conventions());

@@ -69,10 +69,10 @@ impl Model {
         let (last, needs_anchor) = (block.rows().min(first + step), self.needs_anchor());
         let translations = block.translations(self.design.variables());
         let changes_features = |&row: &usize| {
-            translations
-                .iter()
-                .any(|(index, codes)| codes[block.variable(*index)[row] as usize].is_none())
-                || (needs_anchor && is_learned(block, row))
+            translations.iter().any(|(index, codes)| {
+                codes[block.variable(*index)[row] as usize].is_none()
+                    && (block.has_coefficients(*index) || is_learned(block, row))
+            }) || (needs_anchor && is_learned(block, row))
         };
         let end = (first..last).find(changes_features).unwrap_or(last);
         if end > first {
@@ -82,7 +82,7 @@ impl Model {
         let row = block.slice(first..first + 1);
         self.pass_gaps(cursor, answers);
         if !is_learned(&row, 0) {
-            self.answer(row.targets()[0], None, lesson(&row, 0).is_none(), cursor, answers);
+            self.answer(row.actuals()[0], None, lesson(&row, 0).is_none(), cursor, answers);
             cursor.row += 1;
             return Ok(());
         }
@@ -139,7 +139,9 @@ impl Model {
                     variable.seen.add(rows.variable(index)[row]);
                 }
             }
-            self.answer(rows.targets()[row], prediction, lesson.is_none(), cursor, answers);
+            let offset = rows.offsets().get(row).copied().unwrap_or(0.0);
+            let prediction = prediction.map(|prediction| prediction.shifted(offset));
+            self.answer(rows.actuals()[row], prediction, lesson.is_none(), cursor, answers);
             cursor.row += 1;
         }
         Ok(())
@@ -166,7 +168,7 @@ impl Model {
         let [coverage, mse] =
             [scores.coverage(), scores.mean_squared_error()].map(|score| score.unwrap_or(f64::NAN));
         answers.push(Answer { actual, prediction, coverage, mse });
-        self.tally.add(crate::Tally { taken: 1, skipped: is_skipped.into() });
+        self.tally.add_row(&cursor.sifted, cursor.position, is_skipped);
         cursor.position += 1;
     }
 }
