@@ -174,6 +174,23 @@ impl Terms {
         digits
     }
 
+    /// Returns, for each category that goes into `column`, the columns that differ from it only in that level.
+    pub(crate) fn other_levels(&self, column: usize) -> Vec<Vec<usize>> {
+        let found = self.0.iter().zip(self.ranges()).find(|(_, range)| range.contains(&column));
+        let Some((term, range)) = found else { return Vec::new() };
+        let digits = term.digits(column - range.start);
+        let along = |free: &Part| {
+            let held = |part: &Part| {
+                term.0
+                    .iter()
+                    .position(|own| own.id == part.id && own.id != free.id)
+                    .map(|at| digits[at])
+            };
+            term.columns(&held).into_iter().map(|within| range.start + within).collect()
+        };
+        term.0.iter().filter(|part| matches!(part.kind, Kind::Category { .. })).map(along).collect()
+    }
+
     pub(crate) fn has(&self, kind: Kind) -> bool {
         self.0.iter().any(|term| term.has(kind))
     }

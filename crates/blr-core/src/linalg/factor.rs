@@ -194,6 +194,20 @@ impl Factor {
         })
     }
 
+    /// Returns the factor of `size` columns: this one's at `places`, which increase, and zeros between them.
+    pub(crate) fn spread(&self, size: usize, places: &[usize]) -> Self {
+        let (mut spread, runs) =
+            (Self::zeros(size), Vec::from_iter(places.chunk_by(|a, b| a + 1 == *b)));
+        for (j, &place) in places.iter().enumerate() {
+            let (mut old, new) = (self.row(j), spread.row_mut(place));
+            for run in &runs {
+                new[run[0]..][..run.len()].copy_from_slice(&old[..run.len()]);
+                old = &old[run.len()..];
+            }
+        }
+        spread
+    }
+
     /// Returns the factor that has `first` as its first row and this one below and to the right.
     pub(crate) fn bordered(&self, first: &[f64]) -> Self {
         let mut bordered = Self::zeros(self.size + 1);

@@ -11,6 +11,7 @@ mod table;
 
 pub(crate) use adjustment::{Adjustment, Tails};
 pub use draws::Draws;
+pub(crate) use new_levels::next_draw_sd;
 pub use predictive::{Predictions, Predictive};
 pub use student::{Interval, Level, Student};
 pub use table::Alias;

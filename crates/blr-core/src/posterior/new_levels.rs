@@ -50,7 +50,7 @@ impl<B: Backend> Posterior<B> {
 
 /// Returns the sd of one more draw from the normal distribution that gave `values`: Student's t with one degree
 /// of freedom fewer than they are, and the scale s·√(1 + 1/n). One value says nothing of it.
-fn next_draw_sd(values: &[f64]) -> Option<f64> {
+pub(crate) fn next_draw_sd(values: &[f64]) -> Option<f64> {
     let count = values.len() as f64;
     let mean = values.iter().sum::<f64>() / count;
     let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);

@@ -151,6 +151,11 @@ impl Prior {
         }
     }
 
+    /// Tells whether a stream takes a new level for one more draw from those seen, and not from the prior.
+    pub(crate) fn draws_new_levels(&self) -> bool {
+        matches!(self.kind, Kind::Auto | Kind::Flat)
+    }
+
     /// Tells whether only the ratios of precision weights matter.
     pub(crate) fn normalizes_weights(&self) -> bool {
         self.noise_precision.is_none()

@@ -110,6 +110,17 @@ impl Frame {
         Self::new(self.intercept, self.origin.clone(), axes)
     }
 
+    /// Returns the same coordinates on `features` columns, among which the old ones are at `places`.
+    pub(super) fn moved(&self, features: usize, places: &[usize]) -> Self {
+        let mut origin = vec![0.0; features];
+        places.iter().zip(&self.origin).for_each(|(&place, &old)| origin[place] = old);
+        origin.push(self.target_origin());
+        let axis = |index| {
+            self.axis(index).into_iter().map(|(old, multiple)| (places[old], multiple)).collect()
+        };
+        Self::new(self.intercept, origin, (0..self.width()).map(axis).collect())
+    }
+
     /// Returns the same coordinates, on the features of which this frame's are the combinations `columns`.
     pub(crate) fn compose(&self, columns: &[Combination], origin: Vec<f64>) -> Self {
         let compose = |index: usize| {

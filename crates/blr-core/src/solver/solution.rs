@@ -26,7 +26,7 @@ pub(crate) struct Solution {
     pub(super) factor: Factor,
     pub penalty: Penalty,
     pub noise: Noise,
-    /// The number of last coordinates that were zero in every row, and have only their prior.
+    /// The number of last penalty rows whose coordinates were zero in every row, and have only that prior.
     pub open: usize,
     /// The precision weight of a new row that is given none.
     pub mean_weight: f64,
@@ -122,23 +122,47 @@ impl Solution {
 
     /// Adds coordinates that are zero in every row, each with the prior N(0, sd²).
     pub(crate) fn open(&mut self, axes: Vec<(Axis, f64)>) {
-        if axes.is_empty() {
-            return;
+        if !axes.is_empty() {
+            let (open, more) =
+                (axes.len(), axes.into_iter().map(|(axis, sd)| (axis, 0.0, sd)).collect());
+            *self = Self { open, ..self.extended(&self.frame, more, self.penalty.rows.len()) };
         }
-        let (old, new, noise) =
-            (self.frame.size(), self.frame.size() + axes.len(), self.unit_noise().0);
-        let mut factor = Factor::zeros(new + 1);
-        for j in 0..old {
-            factor.row_mut(j)[..old].copy_from_slice(&self.factor.row(j)[..old]);
-            factor.row_mut(j)[new] = self.factor.row(j)[old];
+    }
+
+    /// Returns the solution on `features` columns, among which the old ones are at `places`. Each of the others was
+    /// zero in every row, and has the prior N(mean, sd²).
+    pub(crate) fn grown(
+        &self,
+        features: usize,
+        places: &[usize],
+        new: &[(usize, f64, f64)],
+    ) -> Self {
+        let more =
+            new.iter().map(|&(feature, mean, sd)| (vec![(feature, 1.0)], mean, sd)).collect();
+        self.extended(
+            &self.frame.moved(features, places),
+            more,
+            self.penalty.rows.len() - self.open,
+        )
+    }
+
+    /// Adds coordinates with their prior means and sds to `frame`. Their penalty rows go in at `row`.
+    fn extended(&self, frame: &Frame, more: Vec<(Axis, f64, f64)>, row: usize) -> Self {
+        let (old, new, noise) = (frame.size(), frame.size() + more.len(), self.unit_noise().0);
+        let mut factor = self.factor.spread(new + 1, &Vec::from_iter((0..old).chain([new])));
+        let prior = |(start, (_, mean, sd)): (usize, &(Axis, f64, f64))| {
+            let root = noise / sd;
+            (factor.row_mut(start)[start], factor.row_mut(start)[new]) = (root, root * mean);
+            PenaltyRow { start, values: vec![root], target: root * mean }
+        };
+        let mut penalty = self.penalty.clone();
+        penalty.rows.splice(row..row, (old..).zip(&more).map(prior));
+        Self {
+            frame: frame.extended(more.into_iter().map(|more| more.0)),
+            factor,
+            penalty,
+            ..*self
         }
-        factor.set_pivot(new, self.root_misfit());
-        for (start, (_, sd)) in (old..).zip(&axes) {
-            factor.set_pivot(start, noise / sd);
-            self.penalty.rows.push(PenaltyRow { start, values: vec![noise / sd], target: 0.0 });
-        }
-        (self.factor, self.open) = (factor, axes.len());
-        self.frame = self.frame.extended(axes.into_iter().map(|axis| axis.0));
     }
 
     /// Tells whether the rows taken in since then have also left those coordinates to their prior.
@@ -155,6 +179,7 @@ impl Solution {
             && self.factor.is_finite()
             && (0..self.frame.size()).all(|j| positive(1.0 / self.factor.pivot(j)))
             && self.penalty.is_sound(self.frame.size())
+            && self.open <= self.penalty.rows.len()
             && positive(self.mean_weight)
             && matches!(self.unit_noise(), (sd, dof) if positive(sd) && dof > 0.0)
     }

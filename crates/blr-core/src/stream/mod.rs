@@ -290,8 +290,13 @@ impl<B: Backend> Online<B> {
         Ok(prediction)
     }
 
-    /// Makes the predictor anew, if it is out of date.
-    fn refresh(&mut self) -> Result<()> {
+    /// Makes the per-row predictor anew, if it is out of date. Every prediction does so by itself.
+    ///
+    /// # Errors
+    ///
+    /// As [`Online::summary`].
+    pub fn refresh(&mut self) -> Result<()> {
+        self.usable()?;
         let (backend, state) = (&self.summary.backend, &mut self.state);
         if state.fresh_for == 0 {
             let moments = state.memory.moments(backend, &self.summary.moments)?;
@@ -432,18 +437,39 @@ impl<B: Backend> Online<B> {
         Ok(())
     }
 
-    /// Returns the model on other features, as [`Summary::select`] does, with its scores kept.
+    /// Returns the model on other features, as [`Summary::select`] does, with its scores kept. Under `auto`
+    /// and `flat`, a model that is [up to date](Online::refresh) takes a new level for one more draw from those that it has seen.
     ///
     /// # Errors
     ///
     /// As [`Summary::select`], and [`Error::WrongLength`] if the prior is stated for each coefficient.
     pub fn select(&self, features: &[Option<usize>], terms: Option<Terms>) -> Result<Self> {
-        let (summary, mut state) = (self.summary.select(features, terms)?, self.state.clone());
-        if let Memory::Window(window) = &mut state.memory {
+        let summary = self.summary.select(features, terms)?;
+        let mut memory = self.state.memory.clone();
+        if let Memory::Window(window) = &mut memory {
             Matrix::expect_size(window.capacity, features.len() + 3)?;
             *window = window.select(self.features(), features);
         }
-        state.expire();
+        let State { prior, scores, .. } = &self.state;
+        let grow = |(predictor, terms): (&Predictor, _)| predictor.with_new_levels(features, terms);
+        let predictor = self
+            .state
+            .predictor
+            .as_ref()
+            .zip(summary.terms())
+            .filter(|_| prior.draws_new_levels())
+            .and_then(grow);
+        // Least squares takes the new level's first row at its word, and so is solved again at once.
+        let rows = if prior.is_tuned() { retuning::after_new_level(features.len()) } else { 1 };
+        let fresh_for = predictor.as_ref().map_or(0, |_| self.state.fresh_for.min(rows));
+        let state = State {
+            prior: prior.clone(),
+            memory,
+            predictor,
+            fresh_for,
+            scores: scores.clone(),
+            ..self.state
+        };
         let selected = Self::assemble(summary, state);
         selected.usable().map(|()| selected)
     }

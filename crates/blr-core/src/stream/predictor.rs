@@ -2,7 +2,7 @@
 
 use crate::input::{Terms, Weight};
 use crate::linalg::vector::vectorized;
-use crate::posterior::Predictive;
+use crate::posterior::{Predictive, next_draw_sd};
 use crate::prior::{Fit, Tuning};
 use crate::solver::{Noise, Solution};
 use crate::summary::Moments;
@@ -127,6 +127,45 @@ impl Predictor {
                 && (0.5..=2.0).contains(&(residual / reach.residual).powi(2))
         };
         (self.solution.is_still_open() && self.tuned_to.as_ref().is_none_or(within), prediction)
+    }
+
+    /// Returns the predictor of `features`, which are as in [`Summary::select`](crate::Summary::select), if they only
+    /// add levels. Each new column's coefficient is one more draw from those of the levels seen.
+    pub(super) fn with_new_levels(
+        &self,
+        features: &[Option<usize>],
+        terms: &Terms,
+    ) -> Option<Self> {
+        let frame = &self.solution.frame;
+        features.iter().flatten().copied().eq(0..frame.features()).then_some(())?;
+        let (places, new): (Vec<usize>, Vec<usize>) =
+            (0..features.len()).partition(|&j| features[j].is_some());
+        let slopes = frame.coefficients(&self.solution.mean(), 0.0).1;
+        let draw = |column: usize| {
+            let seen = |columns: Vec<usize>| {
+                Vec::from_iter(columns.into_iter().filter_map(|j| Some(slopes[features[j]?])))
+            };
+            let seen = terms.other_levels(column).into_iter().map(seen).max_by_key(Vec::len)?;
+            Some((column, seen.iter().sum::<f64>() / seen.len() as f64, next_draw_sd(&seen)?))
+        };
+        let new = new.into_iter().map(draw).collect::<Option<Vec<_>>>()?;
+        let moved = |old: &[f64], unbounded: f64| {
+            features
+                .iter()
+                .map(|j| j.and_then(|j| old.get(j).copied()).unwrap_or(unbounded))
+                .collect()
+        };
+        let reach = |reach: &Reach| Reach {
+            means: moved(&reach.means, 0.0),
+            distances: moved(&reach.distances, f64::MAX),
+            ..*reach
+        };
+        let solution = self.solution.grown(features.len(), &places, &new);
+        solution.is_sound(features.len()).then(|| Self {
+            solution,
+            tuned_to: self.tuned_to.as_ref().map(reach),
+            ..*self
+        })
     }
 
     /// Takes out a row. Returns whether the solution is still accurate.

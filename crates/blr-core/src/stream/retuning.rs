@@ -43,3 +43,9 @@ pub(super) fn interval(
     let is_young = learned < YOUNG * coefficients as u64;
     (learned / if is_young { YOUNG } else { NEW_ROWS }).min(until_forgotten).max(1)
 }
+
+/// Returns for how many more rows a tuning may last once a new level has come. The cost of the next is then spread
+/// over enough rows to be O(p²) for each, however fast levels come.
+pub(super) fn after_new_level(coefficients: usize) -> u64 {
+    (coefficients as u64 / 4).max(1)
+}

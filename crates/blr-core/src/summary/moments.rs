@@ -220,7 +220,17 @@ impl Moments {
     /// Returns the moments of new features.
     pub(crate) fn combine(&self, mut columns: Vec<Combination>, terms: Option<Terms>) -> Self {
         columns.push(Combination::column(self.features()));
+        // New levels come between the old columns, which then need no rotation.
+        let (places, old): (Vec<usize>, Vec<_>) = (0..)
+            .zip(&columns)
+            .filter(|pair| !pair.1.parts.is_empty())
+            .map(|(j, column)| (j, column.feature()))
+            .unzip();
+        let is_spread = old.into_iter().eq((0..=self.features()).map(Some));
         let map = |factor: &Factor| {
+            if is_spread {
+                return factor.spread(columns.len(), &places);
+            }
             factor.map(columns.len(), |old, new| {
                 new.iter_mut().zip(&columns).for_each(|(new, column)| *new = column.of(old))
             })

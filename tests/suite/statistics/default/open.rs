@@ -142,3 +142,39 @@ fn a_bootstrap_sample_covers_new_rows() {
     });
     assert_all_in("a bootstrap sample", &[("100 × 60".into(), covered)], 0.90..=0.99);
 }
+
+#[test]
+fn a_stream_predicts_a_new_level_as_a_batch_does() {
+    let basis = |levels| Basis::input(0).and(Basis::categories(1, levels).unwrap());
+    for (each, prior) in [(3, Prior::auto()), (10, Prior::auto()), (10, Prior::flat())] {
+        let effects = Random::new(2).normals(20);
+        let sample = Sample::new(20 * each, 1, |row, random| {
+            let x = random.normal();
+            (vec![x, (row % 20) as f64], x + 3.0 * effects[row % 20] + random.normal())
+        });
+        let mut online =
+            Online::from_summary(sample.on_basis(basis(20)).summary(&AnyBackend::default()), prior);
+        let expected = online
+            .posterior()
+            .unwrap()
+            .predict_new_levels(&basis(20), &[[0.5, Basis::NEW_LEVEL]], None)
+            .unwrap()
+            .get(0)
+            .unwrap();
+        online.refresh().unwrap();
+        // The new level sorts in between the others.
+        let features = Vec::from_iter((0..8).map(Some).chain([None]).chain((8..21).map(Some)));
+        let mut grown = online.select(&features, Some(basis(21).terms())).unwrap();
+        let row = basis(21).row(&[0.5, 7.0]).unwrap();
+        let found = grown.predict_then_learn(&row, expected.mean() + 4.0).unwrap().unwrap();
+        assert_near(found.mean(), expected.mean(), 1.0, 1e-9, "the mean");
+        assert_near(found.sd(), expected.sd(), 0.0, 0.03, "the sd");
+        assert_near(
+            grown.predict(&row).unwrap().unwrap().mean(),
+            expected.mean() + 4.0,
+            4.0,
+            0.15,
+            "once learned",
+        );
+    }
+}

@@ -89,6 +89,7 @@ impl Model {
         let (mut grown, mut variables) = (self.clone(), self.design.variables().to_vec());
         let levels: Vec<Seen> = row.seen().iter().map(Seen::emptied).collect();
         Design::observe(&mut variables, &levels, &row.place(0).to_string())?;
+        grown.core.online_mut()?.refresh()?;
         grown.make_room(&variables, std::slice::from_ref(&row))?;
         grown.take_rows(row, cursor, answers)?;
         *self = grown;
