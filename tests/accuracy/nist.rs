@@ -1,4 +1,4 @@
-//! NIST's certified problems for linear regression, under the `flat` prior.
+//! NIST's certified problems for linear regression, under the `flat` prior and the default.
 
 use std::path::Path;
 
@@ -31,7 +31,7 @@ struct Problem {
 }
 
 impl Problem {
-    fn read(file: &Path, facts: &Value) -> Result<Self> {
+    fn read(file: &Path, facts: &Value, prior: Prior) -> Result<Self> {
         let missing = || format!("certified.json does not describe {}", file.display());
         let rows = table::read(file, ',')?;
         let degree = facts["model"]["degree"].as_u64().ok_or_else(missing)? as usize;
@@ -47,7 +47,7 @@ impl Problem {
         Ok(Self {
             rows,
             basis: if intercept { basis.anchored(&medians)? } else { basis },
-            prior: Prior::flat().intercept(intercept),
+            prior: prior.intercept(intercept),
             certified: estimates.iter().map(|text| Ok(text.parse()?)).collect::<Result<_>>()?,
         })
     }
@@ -69,12 +69,16 @@ pub(crate) fn check(folder: &Path) -> Result<bool> {
     let text =
         std::fs::read(&file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
     let (facts, mut enough): (Value, bool) = (serde_json::from_slice(&text)?, true);
-    for (title, repeats, allowance) in
-        [("NIST, as published", 1, 0.0), ("NIST, repeated 10,000 times", 10_000, 2.0)]
-    {
+    for (title, prior, repeats, allowance) in [
+        ("NIST, as published", Prior::flat(), 1, 0.0),
+        ("NIST, repeated 10,000 times", Prior::flat(), 10_000, 2.0),
+        ("NIST under the default", Prior::auto(), 1, 0.0),
+        ("The same, repeated", Prior::auto(), 10_000, 2.0),
+    ] {
         table::print_header(title);
         for (name, required) in REQUIRED {
-            let problem = Problem::read(&folder.join(format!("{name}.csv")), &facts[name])?;
+            let file = folder.join(format!("{name}.csv"));
+            let problem = Problem::read(&file, &facts[name], prior.clone())?;
             enough &=
                 table::print_row(name, required - allowance, |on| problem.digits(on, repeats))?;
         }

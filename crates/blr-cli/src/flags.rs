@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use blr::{AnyBackend, Backend, Level, PriorKind, Spec};
 use blr_table::{
-    Error, Model, Result, Settings, prior_named,
+    Error, Model, NewLevels, Result, Settings, prior_named,
     read::{
         Access, Conventions, DateOrder, Decimal, Delimiter, Encoding, Options, Progress, Table,
     },
@@ -131,7 +131,8 @@ impl Format {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Model")]
 pub(crate) struct Assumptions {
-    /// auto needs no tuning, flat is least squares, ard prunes columns [default: auto]
+    /// auto shrinks only where rows are scarce, flat never, ridge all slopes alike, and ard prunes
+    /// columns [default: auto]
     #[arg(long, value_name = "NAME", value_parser = priors())]
     prior: Option<PriorKind>,
     /// The precision of a gaussian prior on every coefficient [default: tuned]
@@ -155,7 +156,7 @@ pub(crate) struct Assumptions {
     counts: Option<String>,
 }
 
-fn priors() -> impl TypedValueParser<Value = PriorKind> {
+pub(crate) fn priors() -> impl TypedValueParser<Value = PriorKind> {
     let names = PriorKind::ALL.iter().map(|kind| kind.name());
     PossibleValuesParser::new(names.filter(|name| prior_named(name).is_ok()))
         .try_map(|name| prior_named(&name))
@@ -207,7 +208,25 @@ pub(crate) fn level(text: &str) -> Result<f64, &'static str> {
     level.ok_or("expected a number between 0 and 1, such as 0.95")
 }
 
-/// Reads a model file for `backend`.
+/// How to predict rows.
+#[derive(Debug, Args)]
+pub(crate) struct Predicting {
+    /// A level that the model has not seen is one more draw from those seen, or an error
+    #[arg(long, value_name = "HOW", default_value = "widen")]
+    #[arg(value_parser = PossibleValuesParser::new(["widen", "error"]).try_map(|name| name.parse::<NewLevels>()))]
+    new_levels: NewLevels,
+}
+
+impl Predicting {
+    /// As [`load`], for a model that is to predict in this way.
+    pub(crate) fn load(&self, path: &Path, backend: AnyBackend) -> Result<Model> {
+        Ok(load(path, backend)?.with_new_levels(self.new_levels))
+    }
+}
+
+/// Reads a model file for `backend`, and says if its prior has a new name.
 pub(crate) fn load(path: &Path, backend: AnyBackend) -> Result<Model> {
-    Ok(Model::load(path)?.with_backend(backend))
+    let model = Model::load(path)?.with_backend(backend);
+    model.upgrade_note().into_iter().for_each(output::note);
+    Ok(model)
 }

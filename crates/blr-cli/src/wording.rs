@@ -29,6 +29,8 @@ pub(crate) fn flag(remedy: &Remedy) -> String {
         Remedy::HalfLife(rows) => format!("--half-life {rows}"),
         Remedy::Window(rows) => format!("--window {rows}"),
         Remedy::Again => "--again".into(),
+        Remedy::RefuseNewLevels => "--new-levels error".into(),
+        Remedy::UpdatePrior(name) => format!("`blr update MODEL --prior {name}`"),
         Remedy::Replay => "--replay".into(),
         Remedy::State => "--state".into(),
         Remedy::Fit => "`blr fit`".into(),

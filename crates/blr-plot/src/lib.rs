@@ -47,4 +47,4 @@ pub use gather::{Cloud, Trace};
 pub use kinds::{Calibration, Coefficient, Joint, Learning, Prediction, Residuals};
 pub use mark::Stroke;
 pub use panel::Panel;
-pub use report::{Report, coefficient_table};
+pub use report::{Report, coefficient_table, paragraph};

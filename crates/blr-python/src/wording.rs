@@ -30,6 +30,8 @@ pub(crate) fn keyword(remedy: &Remedy) -> String {
         Remedy::HalfLife(rows) => format!("half_life={rows}"),
         Remedy::Window(rows) => format!("window={rows}"),
         Remedy::Again => "again=True".into(),
+        Remedy::RefuseNewLevels => "new_levels=\"error\"".into(),
+        Remedy::UpdatePrior(name) => format!("update(prior={name:?})"),
         Remedy::Replay => blr_text::plain(remedy),
         Remedy::State => "blr.load".into(),
         Remedy::Fit => "blr.fit".into(),

@@ -8,7 +8,7 @@
 //! let table = Table::from_reader("example", text.as_bytes(), &Options::default())?;
 //! let model = Model::fit(&"y ~ x + kind".parse()?, &table, &Settings::default())?;
 //! let overview = model.overview(0.95)?;
-//! assert_eq!(overview.coefficients[2].name, "kind[a]");
+//! assert_eq!(overview.coefficients[2].name, "kind[b]");
 //! println!("{overview}");
 //! # Ok::<(), blr_table::Error>(())
 //! ```
@@ -26,7 +26,7 @@ pub mod sealed;
 
 pub use blr_formula::{Formula, FormulaError};
 pub use blr_io::{read, write};
-pub use design::{Block, Design, Extent, Seen, Tally, Variable};
+pub use design::{Block, Design, Extent, NewLevels, Seen, Tally, Variable};
 pub use error::{Error, Result};
 pub use inputs::{MAX_INPUTS, Repeats};
 pub use model::*;

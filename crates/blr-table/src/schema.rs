@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize, de::IgnoredAny};
 pub(crate) struct Model {
     /// [`sealed`](crate::sealed) writes and checks these two.
     #[serde(rename = "format_version", default, skip_serializing)]
-    pub _version: IgnoredAny,
+    pub version: u64,
     #[serde(rename = "checksum", default, skip_serializing)]
     pub _checksum: IgnoredAny,
     pub formula: String,

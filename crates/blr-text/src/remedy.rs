@@ -55,6 +55,10 @@ pub enum Remedy {
     Window(usize),
     /// Take rows that the model already holds.
     Again,
+    /// Refuse a level that the model has not seen.
+    RefuseNewLevels,
+    /// Put this prior on a model's summary.
+    UpdatePrior(&'static str),
     /// Pass over the rows that a stream has taken.
     Replay,
     /// Go on from a saved stream.
@@ -102,6 +106,8 @@ pub fn plain(remedy: &Remedy) -> String {
         Remedy::HalfLife(rows) => format!("a half-life of {rows}"),
         Remedy::Window(rows) => format!("a window of {rows}"),
         Remedy::Again => "`Repeats::Count`".into(),
+        Remedy::RefuseNewLevels => "`NewLevels::Error`".into(),
+        Remedy::UpdatePrior(name) => format!("`Model::set_prior` with `{name}`"),
         Remedy::Replay => "a replay".into(),
         Remedy::State => "the stream".into(),
         Remedy::Fit => "one fit".into(),

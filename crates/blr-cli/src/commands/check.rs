@@ -6,7 +6,7 @@ use blr::AnyBackend;
 use blr_table::{Method, Result, read::Access};
 
 use crate::{
-    flags::{self, Format},
+    flags::{self, Format, Predicting},
     output,
 };
 
@@ -31,12 +31,14 @@ pub(crate) struct Check {
     #[arg(long, value_name = "L", default_value_t = 0.95, value_parser = flags::level)]
     level: f64,
     #[command(flatten)]
+    predicting: Predicting,
+    #[command(flatten)]
     format: Format,
 }
 
 impl Check {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
-        let model = flags::load(&self.model, backend)?;
+        let model = self.predicting.load(&self.model, backend)?;
         let method = Method::held_out_if(self.held_out);
         let check = blr_report::check(
             &model,

@@ -34,6 +34,7 @@ impl Merge {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
         let file = output::lock(&self.output)?;
         let model = Model::merge_files(&self.models, backend, Repeats::count_if(self.again))?;
+        model.upgrade_note().into_iter().for_each(output::note);
         output::save_if(&file, &model, || self.printing.print(&model))
     }
 }

@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::{
     drawing::Choices,
-    flags::{self, Format},
+    flags::{Format, Predicting},
 };
 
 /// Draw a model, as SVG or PNG
@@ -29,6 +29,8 @@ pub(crate) struct Plot {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]
+    predicting: Predicting,
+    #[command(flatten)]
     choices: Choices,
     #[command(flatten)]
     format: Format,
@@ -43,7 +45,7 @@ impl Plot {
         // Before any row is read.
         let format = blr_report::Format::of(&self.output).map_err(refusal)?;
         Content::Figure.check(&self.output, self.data.iter().chain([&self.model]))?;
-        let model = flags::load(&self.model, backend)?;
+        let model = self.predicting.load(&self.model, backend)?;
         let table = (!self.data.is_empty())
             .then(|| self.format.after(&model).open(&self.data, Access::Once));
         let figure = blr_report::figure(

@@ -6,7 +6,7 @@ use blr::AnyBackend;
 use blr_table::{Result, read::Access};
 
 use crate::{
-    flags::{self, Format},
+    flags::{self, Format, Predicting},
     output,
     writing::Writing,
 };
@@ -30,6 +30,8 @@ pub(crate) struct Predict {
     #[arg(long, value_name = "L", default_value_t = 0.95, value_parser = flags::level)]
     level: f64,
     #[command(flatten)]
+    predicting: Predicting,
+    #[command(flatten)]
     writing: Writing,
     #[command(flatten)]
     format: Format,
@@ -37,7 +39,7 @@ pub(crate) struct Predict {
 
 impl Predict {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
-        let model = flags::load(&self.model, backend)?;
+        let model = self.predicting.load(&self.model, backend)?;
         let output = self.writing.output(self.data.iter().chain([&self.model]))?;
         let table =
             self.format.after(&model).open_to_answer(&self.data, Access::Once, &self.writing)?;

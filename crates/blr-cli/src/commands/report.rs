@@ -7,7 +7,7 @@ use blr_table::{Content, Result, read::Access};
 
 use crate::{
     drawing::Choices,
-    flags::{self, Format},
+    flags::{Format, Predicting},
 };
 
 /// Write one HTML page with the coefficients, the findings of `check` and the figures
@@ -24,6 +24,8 @@ pub(crate) struct Report {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]
+    predicting: Predicting,
+    #[command(flatten)]
     choices: Choices,
     #[command(flatten)]
     format: Format,
@@ -32,7 +34,7 @@ pub(crate) struct Report {
 impl Report {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
         Content::Report.check(&self.output, self.data.iter().chain([&self.model]))?;
-        let model = flags::load(&self.model, backend)?;
+        let model = self.predicting.load(&self.model, backend)?;
         let table = self.format.after(&model).open(&self.data, Access::Repeated)?;
         let page = blr_report::report(&model, &table, &self.choices.into())?;
         Content::Report.save(&self.output, page.as_bytes())

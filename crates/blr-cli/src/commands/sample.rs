@@ -9,7 +9,7 @@ use blr::AnyBackend;
 use blr_table::{Result, Sampling, read::Access};
 
 use crate::{
-    flags::{self, Format},
+    flags::{Format, Predicting},
     output,
     writing::Writing,
 };
@@ -39,6 +39,8 @@ pub(crate) struct Sample {
     #[arg(long, requires = "at")]
     with_noise: bool,
     #[command(flatten)]
+    predicting: Predicting,
+    #[command(flatten)]
     writing: Writing,
     #[command(flatten)]
     format: Format,
@@ -46,7 +48,7 @@ pub(crate) struct Sample {
 
 impl Sample {
     pub(super) fn run(self, backend: AnyBackend) -> Result<()> {
-        let model = flags::load(&self.model, backend)?;
+        let model = self.predicting.load(&self.model, backend)?;
         // The standard library seeds its hashers from the system's randomness.
         let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
         let sampling = Sampling { draws: self.draws, seed, with_noise: self.with_noise };

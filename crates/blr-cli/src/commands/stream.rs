@@ -70,6 +70,7 @@ impl Stream {
         let saved = state.as_ref().map_or(Ok(None), ModelFile::load)?;
         let resumed = saved.map(|model| model.resume_stream(&formula, &settings, self.level));
         let resumed = resumed.transpose()?;
+        resumed.iter().filter_map(Model::upgrade_note).for_each(output::note);
         let format = resumed.iter().fold(self.format, Format::after);
         let table = format.open_to_answer(&self.data, Access::Live, &self.writing)?;
         let mut model = resumed

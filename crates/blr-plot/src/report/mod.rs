@@ -9,6 +9,11 @@ use crate::figure::Figure;
 use crate::kinds::Coefficient;
 use crate::text::html;
 
+/// Returns `text` as a paragraph of HTML, in which none of it is markup.
+pub fn paragraph(text: &str) -> String {
+    format!("<p>{}</p>\n", html(text))
+}
+
 /// One HTML page of facts, findings, coefficients and figures, in that order.
 ///
 /// It has no scripts and loads nothing. Each figure is laid out twice, for wide and for narrow
@@ -35,6 +40,7 @@ pub struct Report {
     facts: String,
     findings: String,
     coefficients: Option<(f64, Vec<Coefficient>)>,
+    footnotes: String,
     figures: Vec<Section>,
 }
 
@@ -53,6 +59,7 @@ impl Report {
             facts: String::new(),
             findings: String::new(),
             coefficients: None,
+            footnotes: String::new(),
             figures: Vec::new(),
         }
     }
@@ -81,6 +88,12 @@ impl Report {
         Self { coefficients: Some((level, coefficients.to_vec())), ..self }
     }
 
+    /// Adds a sentence under that table.
+    pub fn footnote(mut self, text: &str) -> Self {
+        self.footnotes += &paragraph(text);
+        self
+    }
+
     /// Adds a figure under a heading and a caption that says how to read it.
     pub fn figure(mut self, heading: &str, caption: &str, figure: Figure) -> Self {
         self.figures.push(Section { heading: html(heading), caption: html(caption), figure });
@@ -101,7 +114,10 @@ impl Report {
             body += &section("Findings", &format!("<ul>\n{}</ul>\n", self.findings));
         }
         if let Some((level, coefficients)) = &self.coefficients {
-            body += &section("Coefficients", &coefficient_table(*level, coefficients)?);
+            body += &section(
+                "Coefficients",
+                &(coefficient_table(*level, coefficients)? + &self.footnotes),
+            );
         }
         for Section { heading, caption, figure } in &self.figures {
             let view = |class, svg| {

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from blr._frames import ReadingWarning
 from blr._native import Figure, __version__
-from blr._table import SkippedRowsWarning, TableModel, compare, fit, load
+from blr._table import TableModel, compare, fit, load
+from blr._warnings import RenamedPriorWarning, SkippedRowsWarning, UnusualRowsWarning
 
 if TYPE_CHECKING:
     from blr import dask as dask
@@ -21,8 +22,10 @@ __all__ = [
     "Figure",
     "LeaveOneOut",
     "ReadingWarning",
+    "RenamedPriorWarning",
     "SkippedRowsWarning",
     "TableModel",
+    "UnusualRowsWarning",
     "__version__",
     "compare",
     "fit",

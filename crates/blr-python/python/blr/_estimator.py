@@ -14,6 +14,7 @@ from blr import _arrays
 from blr._arrays import Row
 from blr._fitted import Fitted
 from blr._native import Model, Settings
+from blr._warnings import warn_of_prior
 
 _PLAIN_ROWS = frozenset({list, tuple, np.ndarray})
 _NOTHING_KNOWN = (0.0, math.inf)
@@ -27,10 +28,12 @@ class BayesianRegressor(Fitted, RegressorMixin, BaseEstimator):  # type: ignore[
 
     Parameters
     ----------
-    prior : {"auto", "ard", "flat", "gaussian", "conjugate"}, default="auto"
-        `auto` learns the noise and how far to shrink the slopes. `ard` also sets the
-        coefficients of useless columns to exactly zero. `flat` is least squares with the
-        classical intervals. `gaussian` and `conjugate` take the numbers below, and giving
+    prior : {"auto", "ridge", "ard", "flat", "gaussian", "conjugate"}, default="auto"
+        `auto` is least squares from five rows to a coefficient, and below that shrinks the
+        columns that the rows do not show to matter. `ridge` shrinks all slopes alike, which
+        suits only prediction. `ard` sets the coefficients of useless columns to exactly zero.
+        `flat` is always least squares.
+        `gaussian` and `conjugate` take the numbers below, and giving
         such numbers beside `auto` implies them.
     fit_intercept : bool, default=True
         Whether the model has an intercept.
@@ -92,6 +95,16 @@ class BayesianRegressor(Fitted, RegressorMixin, BaseEstimator):  # type: ignore[
         if self._model is not None and not name.startswith("_"):
             self.__dict__["_outdated"] = True
         object.__setattr__(self, name, value)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if self._model is not None and self._model.was_auto and self.prior == "auto":
+            self.__dict__["prior"] = "ridge"
+            warn_of_prior(
+                'the prior "auto" of this estimator is now called "ridge", and predicts as it did; '
+                "for today's, whose coefficients can be trusted, use "
+                'set_params(prior="auto") before the next fit or partial_fit'
+            )
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))

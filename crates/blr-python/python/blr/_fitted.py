@@ -70,7 +70,7 @@ class Fitted:
 
     @property
     def coef_sd_(self) -> Floats:
-        """The standard deviation of each of `coef_`, infinite where `dof_` is at most 2."""
+        """The standard deviation of each of `coef_`."""
         posterior = self._posterior()
         return posterior.sds()[posterior.first_slope :]
 
@@ -93,9 +93,20 @@ class Fitted:
 
     @property
     def support_(self) -> NDArray[np.bool_]:
-        """False for each feature that is held at exactly zero: pruned by `ard`, or constant."""
+        """False for each feature that is held at exactly zero: pruned, constant or aliased."""
         posterior = self._posterior()
         return np.array(posterior.kept()[posterior.first_slope :])
+
+    @property
+    def prior_share_(self) -> Floats:
+        """How far the prior decides each of `coef_`: from 0, as in least squares, to 1."""
+        posterior = self._posterior()
+        return posterior.prior_shares()[posterior.first_slope :]
+
+    @property
+    def r_squared_(self) -> float | None:
+        """The share of the fitted targets' variance that is explained, or None if they have none."""
+        return self._posterior().r_squared
 
     @property
     def noise_sd_(self) -> float:

@@ -5,27 +5,21 @@ from __future__ import annotations
 import copy
 import html
 import os
-import warnings
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, Self, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, overload
 
 from blr import _native
 from blr._frames import ReadOptions, files, frame_like, table
 from blr._results import Ranking, Report, Result
 from blr._seed import RandomState, draw_count, seed_from
+from blr._warnings import warn_of_prior, warn_of_rows
 
 if TYPE_CHECKING:
     from blr._arrays import Floats
 
 
-class SkippedRowsWarning(UserWarning):
-    """Rows were left out of a fit because they lack a value that the formula uses."""
-
-
-def _warn(note: str | None) -> None:
-    if note is not None:
-        warnings.warn(note, SkippedRowsWarning, stacklevel=3)
+NewLevels = Literal["widen", "error"]
 
 
 class TableModel:
@@ -41,6 +35,13 @@ class TableModel:
 
     def _table(self, data: Any, reading: ReadOptions) -> AbstractContextManager[_native.Table]:
         return table(data, reading, self._model.conventions())
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        warn_of_prior(self._model.upgrade_note())
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.__copy__()
 
     def __copy__(self) -> Self:
         return type(self)(copy.copy(self._model))
@@ -81,6 +82,7 @@ class TableModel:
         data: Any,
         level: float = 0.95,
         *,
+        new_levels: NewLevels = "widen",
         output: str | os.PathLike[str] | None = None,
         keep: str | Sequence[str] = (),
         raw: bool = False,
@@ -92,23 +94,38 @@ class TableModel:
         `mean_lower` and `mean_upper` the curve. A row that lacks an input has missing values.
         A file or a dict gives a dict of arrays.
 
+        A level that the model has not seen is one more draw from those seen, or with
+        `new_levels="error"` is refused. Such rows, and others unlike the fitted ones, give an
+        `UnusualRowsWarning`.
+
         With `output`, the rows go to that CSV, Parquet or JSON Lines file instead, in constant
         memory, behind the columns in `keep`, which may be "all". With `raw`, CSV has no apostrophe
         before text that a spreadsheet would run.
         """
+        model, frame = self._model.meeting(new_levels), None
         with self._table(data, reading) as rows:
             if to := _writing(output, data, keep, raw):
-                return self._model.write_predictions(rows, level, to)
-            return frame_like(data, dict(self._model.predict(rows, level)))
+                cautions = model.write_predictions(rows, level, to)
+            else:
+                columns, cautions = model.predict(rows, level)
+                frame = frame_like(data, dict(columns))
+        warn_of_rows(None, cautions)
+        return frame
 
-    def update(self, data: Any, *, again: bool = False, **reading: Unpack[ReadOptions]) -> Self:
+    def update(self, data: Any = None, *, prior: str | None = None, again: bool = False, **reading: Unpack[ReadOptions]) -> Self:
         """Add rows, which may bring new levels. The ranges of the bases stay as they are.
 
         A file or a frame that the model already holds is refused, unless `again` is true.
+        `prior` puts another prior on all the rows, and needs no data.
         """
-        with self._table(data, reading) as rows:
-            skipped = self._model.update(rows, again)
-        _warn(skipped)
+        if data is not None:
+            with self._table(data, reading) as rows:
+                notes = self._model.update(rows, prior, again)
+        elif prior is None or reading:
+            raise TypeError("update needs data, or else only prior=")
+        else:
+            notes = self._model.update(None, prior, again)
+        warn_of_rows(*notes)
         return self
 
     def merge(self, other: TableModel, *, again: bool = False) -> Self:
@@ -152,6 +169,7 @@ class TableModel:
         random_state: RandomState = None,
         *,
         with_noise: bool = True,
+        new_levels: NewLevels = "widen",
         output: str | os.PathLike[str] | None = None,
         keep: str | Sequence[str] = (),
         raw: bool = False,
@@ -160,16 +178,21 @@ class TableModel:
         """Return `n` joint draws of new observations, of shape (rows, n).
 
         With `with_noise=False` each column is one drawn curve. A row that lacks an input is NaN.
-        `output`, `keep` and `raw` are as for `predict`.
+        `new_levels`, `output`, `keep` and `raw` are as for `predict`.
         """
         count, seed = draw_count(n), seed_from(random_state)
+        model, draws = self._model.meeting(new_levels), None
         with self._table(data, reading) as rows:
             if to := _writing(output, data, keep, raw):
-                return self._model.write_draws(rows, (count, seed, with_noise), to)
-            return self._model.sample_at(rows, count, seed, with_noise)
+                cautions = model.write_draws(rows, (count, seed, with_noise), to)
+            else:
+                draws, cautions = model.sample_at(rows, count, seed, with_noise)
+        warn_of_rows(None, cautions)
+        return draws
 
     def check(
-        self, data: Any, held_out: bool = False, level: float = 0.95, **reading: Unpack[ReadOptions]
+        self, data: Any, held_out: bool = False, level: float = 0.95, *, new_levels: NewLevels = "widen",
+ **reading: Unpack[ReadOptions]
     ) -> Result:
         """Return the dict of `blr check --json`: scores, and findings in plain words.
 
@@ -177,7 +200,7 @@ class TableModel:
         `held_out` new rows.
         """
         with self._table(data, reading) as rows:
-            return Result(*self._model.check(rows, held_out, level))
+            return Result(*self._model.meeting(new_levels).check(rows, held_out, level))
 
     def plot(
         self,
@@ -190,6 +213,7 @@ class TableModel:
         level: float = 0.95,
         draws: int = 5,
         random_state: RandomState = 0,
+        new_levels: NewLevels = "widen",
         **reading: Unpack[ReadOptions],
     ) -> _native.Figure:
         """Return a figure of `blr plot`, which a notebook shows and `save` writes.
@@ -202,15 +226,16 @@ class TableModel:
         if data is None:
             return self._model.figure(kind, None, choices)
         with self._table(data, reading) as rows:
-            return self._model.figure(kind, rows, choices)
+            return self._model.meeting(new_levels).figure(kind, rows, choices)
 
     def report(
-        self, data: Any, held_out: bool = False, level: float = 0.95, **reading: Unpack[ReadOptions]
+        self, data: Any, held_out: bool = False, level: float = 0.95, *, new_levels: NewLevels = "widen",
+ **reading: Unpack[ReadOptions]
     ) -> Report:
         """Return the page of `blr report`, which a notebook shows and `save` writes."""
         choices = _choices((), (), held_out, level, 5, 0)
         with self._table(data, reading) as rows:
-            return Report(self._model.report(rows, choices))
+            return Report(self._model.meeting(new_levels).report(rows, choices))
 
 
 def _names(names: str | Sequence[str]) -> list[str]:
@@ -280,7 +305,7 @@ def fit(
     data : frame, dict, path or list of paths
         A pandas or polars frame, anything else that gives an Arrow stream, a dict of columns,
         or files and folders of any kind that the command reads.
-    prior : {"auto", "flat", "gaussian", "ard"}, default="auto"
+    prior : {"auto", "ridge", "flat", "gaussian", "ard"}, default="auto"
     prior_precision : float
         The inverse prior variance of every coefficient. It implies `gaussian`.
     prior_mean : sequence of float
@@ -326,13 +351,15 @@ def fit(
     template = None if like is None else _unwrap(like, "like")
     with table(data, reading) as rows:
         model = _native.TableModel.fit(formula, rows, options, template)
-    _warn(model.skipped())
+    warn_of_rows(*model.notes())
     return TableModel(model)
 
 
 def load(path: str | os.PathLike[str]) -> TableModel:
     """Read a model file, written by `TableModel.save` or by the `blr` command."""
-    return TableModel(_native.TableModel.load(os.path.expanduser(path)))
+    model = _native.TableModel.load(os.path.expanduser(path))
+    warn_of_prior(model.upgrade_note())
+    return TableModel(model)
 
 
 def compare(

@@ -32,6 +32,9 @@ pub(crate) struct Model {
     noise_columns: Arc<[usize]>,
     /// Whether the posterior has been worked out since the last row, and so is quick to get.
     solved: AtomicBool,
+    /// Whether it has just been read from a pickle of format 1 whose prior was `auto`.
+    #[pyo3(get)]
+    was_auto: bool,
     state: Shared<blr::Model>,
 }
 
@@ -46,6 +49,7 @@ impl Model {
             kept,
             noise_columns: noise_columns.into(),
             solved: false.into(),
+            was_auto: false,
             state: Shared::new(model),
         }
     }
@@ -230,6 +234,7 @@ impl Model {
             names: self.names.clone(),
             noise_columns: self.noise_columns.clone(),
             solved: false.into(),
+            was_auto: false,
             state,
             ..*self
         })
@@ -258,6 +263,7 @@ impl Model {
             room_to_load(saved.len());
             pickle::read(saved)
         })?;
-        Ok(Self::holding(model, noise_columns, names))
+        let was_auto = pickle::is_format_1(saved) && model.online().prior().name() == "ridge";
+        Ok(Self { was_auto, ..Self::holding(model, noise_columns, names) })
     }
 }

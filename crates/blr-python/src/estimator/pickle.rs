@@ -41,24 +41,28 @@ pub(super) fn write(model: &Model, noise_columns: &[usize]) -> PyResult<String> 
     String::from_utf8(json).map_err(value_error)
 }
 
+/// Tells whether release 0.1.0 wrote the pickle.
+pub(super) fn is_format_1(json: &str) -> bool {
+    ["{\"online\"", "{\"reweighted\""].iter().any(|start| json.starts_with(start))
+}
+
 /// Returns the model, and the columns that its noise varies with.
 pub(super) fn read(json: &str) -> PyResult<(Model, Vec<usize>)> {
     let refuse = |reason: &dyn std::fmt::Display| {
         value_error(format!("cannot read the pickled model: {reason}"))
     };
-    let (fit, reweighted, noise_columns) =
-        if ["{\"online\"", "{\"reweighted\""].iter().any(|start| json.starts_with(start)) {
-            match serde_json::from_str(json).map_err(|error| refuse(&error))? {
-                Format1::Online(fit) => (fit, None, Vec::new()),
-                Format1::Reweighted { fitted, noise_columns } => (
-                    Online::from_summary(fitted.summary(), fitted.prior().clone()),
-                    Some(fitted),
-                    noise_columns,
-                ),
-            }
-        } else {
-            let pickle: Pickle = sealed::read(json.as_bytes()).map_err(|reason| refuse(&reason))?;
-            (pickle.fit, pickle.reweighted, pickle.noise_columns)
-        };
+    let (fit, reweighted, noise_columns) = if is_format_1(json) {
+        match serde_json::from_str(json).map_err(|error| refuse(&error))? {
+            Format1::Online(fit) => (fit, None, Vec::new()),
+            Format1::Reweighted { fitted, noise_columns } => (
+                Online::from_summary(fitted.summary(), fitted.prior().clone()),
+                Some(fitted),
+                noise_columns,
+            ),
+        }
+    } else {
+        let pickle: Pickle = sealed::read(json.as_bytes()).map_err(|reason| refuse(&reason))?;
+        (pickle.fit, pickle.reweighted, pickle.noise_columns)
+    };
     Ok((Model::from_parts(fit, reweighted).map_err(|error| refuse(&error))?, noise_columns))
 }

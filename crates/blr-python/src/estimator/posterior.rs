@@ -113,6 +113,15 @@ impl Posterior {
     }
 
     #[getter]
+    fn r_squared(&self, py: Python<'_>) -> PyResult<Option<f64>> {
+        self.run(py, self.solving(), |posterior| Ok(posterior.r_squared()))
+    }
+
+    fn prior_shares<'py>(&self, py: Python<'py>) -> PyResult<NewVector<'py>> {
+        Ok(self.run(py, self.solving(), |posterior| Ok(posterior.prior_shares()))?.into_pyarray(py))
+    }
+
+    #[getter]
     fn tail_dof(&self) -> Option<f64> {
         self.fit.reweighted()?.tail_dof()
     }

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use blr_table::{
-    Comparison, Formula, Method, Model, Output, PREDICTION_COLUMNS, Repeats, Sampling,
+    Comparison, Formula, Method, Model, NewLevels, Output, PREDICTION_COLUMNS, Repeats, Sampling,
+    Tally, prior_named,
 };
 use blr_text::{Message, Printed};
 use numpy::IntoPyArray;
@@ -24,6 +25,8 @@ use crate::wording::keyword;
 /// A result as JSON, and as text.
 type Texts = (String, String);
 
+type Columns<'py> = Vec<(&'static str, NewVector<'py>)>;
+
 fn texts(result: impl Printed) -> Texts {
     let result = result.worded(keyword);
     (result.to_json(), result.to_string())
@@ -31,6 +34,18 @@ fn texts(result: impl Printed) -> Texts {
 
 fn worded(note: &Message) -> String {
     note.worded(keyword)
+}
+
+/// What to warn of in rows that were not skipped.
+fn cautions(tally: &Tally) -> Vec<String> {
+    tally.spelling_note().iter().chain(&tally.cautions()).map(worded).collect()
+}
+
+/// The note on skipped rows, and the cautions.
+type Notes = (Option<String>, Vec<String>);
+
+fn notes(tally: &Tally) -> Notes {
+    (tally.note().as_ref().map(worded), cautions(tally))
 }
 
 /// The file that results go to, and what goes in front of them.
@@ -138,9 +153,24 @@ impl TableModel {
         })
     }
 
-    /// Says how many rows were skipped so far, if any were.
-    fn skipped(&self, py: Python<'_>) -> PyResult<Option<String>> {
-        self.describe(py, |model| Ok(model.tally().note().as_ref().map(worded)))
+    /// Returns the notes on the rows that were learned so far.
+    fn notes(&self, py: Python<'_>) -> PyResult<Notes> {
+        self.describe(py, |model| Ok(notes(&model.tally())))
+    }
+
+    fn upgrade_note(&self, py: Python<'_>) -> PyResult<Option<String>> {
+        self.0.with(py, Size::Large, |model| Ok(model.upgrade_note().as_ref().map(worded)))
+    }
+
+    /// Returns a model that predicts new levels in this way: the same one, if that is the default.
+    fn meeting<'py>(this: Bound<'py, Self>, new_levels: &str) -> PyResult<Bound<'py, Self>> {
+        match new_levels.parse().map_err(table_error)? {
+            NewLevels::Widen => Ok(this),
+            how => {
+                let model = this.get().describe(this.py(), |model| Ok(model.clone()))?;
+                Bound::new(this.py(), Self::holding(model.with_new_levels(how)))
+            }
+        }
     }
 
     fn conventions(&self, py: Python<'_>) -> PyResult<Conventions> {
@@ -151,10 +181,26 @@ impl TableModel {
         self.describe(py, |model| model.overview(level)).map(texts)
     }
 
-    /// Returns a note if rows were skipped.
-    fn update(&self, py: Python<'_>, table: &Table, again: bool) -> PyResult<Option<String>> {
+    fn update(
+        &self,
+        py: Python<'_>,
+        table: Option<&Table>,
+        prior: Option<&str>,
+        again: bool,
+    ) -> PyResult<Notes> {
+        let prior = prior.map(prior_named).transpose().map_err(table_error)?;
         self.change(py, |model| {
-            Ok(model.update_with(&table.0, Repeats::count_if(again))?.note().as_ref().map(worded))
+            let learn = |model: &mut Model| {
+                let update = |table: &Table| model.update_with(&table.0, Repeats::count_if(again));
+                Ok(notes(&table.map(update).transpose()?.unwrap_or_default()))
+            };
+            let Some(prior) = prior else { return learn(model) };
+            // Neither step may stay if the other fails.
+            let mut changed = model.clone();
+            let notes = learn(&mut changed)?;
+            changed.set_prior(prior)?;
+            *model = changed;
+            Ok(notes)
         })
     }
 
@@ -168,9 +214,10 @@ impl TableModel {
         py: Python<'py>,
         table: &Table,
         level: f64,
-    ) -> PyResult<Vec<(&'static str, NewVector<'py>)>> {
-        let columns = self.read(py, |model| model.predict(&table.0, level))?;
-        Ok(PREDICTION_COLUMNS.into_iter().zip(columns.map(|each| each.into_pyarray(py))).collect())
+    ) -> PyResult<(Columns<'py>, Vec<String>)> {
+        let (columns, tally) = self.read(py, |model| model.predict_tallied(&table.0, level))?;
+        let columns = PREDICTION_COLUMNS.into_iter().zip(columns.map(|each| each.into_pyarray(py)));
+        Ok((columns.collect(), cautions(&tally)))
     }
 
     fn sample_coefficients<'py>(
@@ -191,9 +238,11 @@ impl TableModel {
         draws: usize,
         seed: u64,
         with_noise: bool,
-    ) -> PyResult<NewMatrix<'py>> {
+    ) -> PyResult<(NewMatrix<'py>, Vec<String>)> {
         let sampling = Sampling { draws, seed, with_noise };
-        to_numpy(py, self.read(py, |model| model.curve_draws(&table.0, sampling))?)
+        let (draws, tally) =
+            self.read(py, |model| model.curve_draws_tallied(&table.0, sampling))?;
+        Ok((to_numpy(py, draws)?, cautions(&tally)))
     }
 
     fn write_predictions(
@@ -202,8 +251,10 @@ impl TableModel {
         table: &Table,
         level: f64,
         to: Writing,
-    ) -> PyResult<()> {
-        self.read(py, |model| model.write_predictions(&table.0, level, to.output()?).map(drop))
+    ) -> PyResult<Vec<String>> {
+        self.read(py, |model| {
+            Ok(cautions(&model.write_predictions(&table.0, level, to.output()?)?))
+        })
     }
 
     /// Writes draws at the rows of `table`, or else of the coefficients.
@@ -213,12 +264,14 @@ impl TableModel {
         table: Option<&Table>,
         sampling: (usize, u64, bool),
         to: Writing,
-    ) -> PyResult<()> {
+    ) -> PyResult<Vec<String>> {
         let (draws, seed, with_noise) = sampling;
         let sampling = Sampling { draws, seed, with_noise };
         self.read(py, |model| match table {
-            Some(table) => model.write_curve_draws(&table.0, sampling, to.output()?).map(drop),
-            None => model.write_coefficient_draws(sampling, to.output()?),
+            Some(table) => {
+                Ok(cautions(&model.write_curve_draws(&table.0, sampling, to.output()?)?))
+            }
+            None => model.write_coefficient_draws(sampling, to.output()?).map(|()| Vec::new()),
         })
     }
 

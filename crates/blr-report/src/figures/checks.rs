@@ -2,9 +2,9 @@
 
 use blr::Predictive;
 use blr_plot::{Calibration, Figure, Residuals};
-use blr_table::{Block, Error, Method, Model, Predicted, Result, read::Table};
+use blr_table::{Block, Error, Method, Model, Predicted, Result, Tally, read::Table};
 
-use super::{remote, scatter::has_uneven_noise};
+use super::{Drawing, remote, scatter::has_uneven_noise};
 
 /// A row that could be predicted.
 struct Row {
@@ -20,7 +20,7 @@ fn walk<T: Send>(
     method: Method,
     map: impl Fn(&mut dyn Iterator<Item = Row>) -> T + Sync,
     mut consume: impl FnMut(T),
-) -> Result<()> {
+) -> Result<Tally> {
     let predict = |block: Block, predicted: Predicted| {
         let predictions = predicted.each();
         let (targets, weights) = (block.actuals(), block.weights());
@@ -36,19 +36,23 @@ fn walk<T: Send>(
         consume(mapped);
         Ok(())
     };
-    model.walk_predicted(table, method, predict, take)?;
+    let (tally, _) = model.walk_predicted(table, method, predict, take)?;
     let why = "no row can be predicted from the others, so there is nothing to draw; fit more rows";
-    any.ok_or_else(|| Error::Unsuitable(why.into()))
+    any.then_some(tally).ok_or_else(|| Error::Unsuitable(why.into()))
 }
 
-fn source(method: Method) -> &'static str {
-    match method {
+/// Says under a figure how its rows were predicted.
+fn sourced(figure: Figure, drawing: &Drawing, tally: &Tally) -> Figure {
+    let source = match drawing.method {
         Method::LeaveOneOut => "Each row is predicted from all the others.",
         Method::HeldOut => "The rows are held out: the model has not learned them.",
-    }
+    };
+    let cautions = tally.cautions().into_iter();
+    let notes = cautions.map(|note| format!("Note: {}.", note.worded(drawing.wording)));
+    notes.fold(figure.note(source), Figure::note)
 }
 
-pub(super) fn residuals(model: &Model, table: &Table, method: Method) -> Result<Figure> {
+pub(super) fn residuals(model: &Model, table: &Table, drawing: &Drawing) -> Result<Figure> {
     let (mut residuals, is_uneven) = (Residuals::new(), has_uneven_noise(model));
     let (is_robust, mut left_out) = (remote::is_robust(model), 0);
     let figures = |Row { actual, prediction, .. }| {
@@ -66,24 +70,25 @@ pub(super) fn residuals(model: &Model, table: &Table, method: Method) -> Result<
             }
         }
     };
-    walk(model, table, method, |rows| rows.map(figures).collect(), gather)?;
-    let figure = Figure::residuals(&model.design().target_name(), &residuals).note(source(method));
+    let tally = walk(model, table, drawing.method, |rows| rows.map(figures).collect(), gather)?;
+    let figure =
+        sourced(Figure::residuals(&model.design().target_name(), &residuals), drawing, &tally);
     let standardized = "Each residual is divided by the scale of its own prediction.";
     let notes = [is_uneven.then(|| standardized.to_owned()), remote::note(left_out)];
     Ok(notes.into_iter().flatten().fold(figure, Figure::note))
 }
 
-pub(super) fn calibration(model: &Model, table: &Table, method: Method) -> Result<Figure> {
+pub(super) fn calibration(model: &Model, table: &Table, drawing: &Drawing) -> Result<Figure> {
     let count = |rows: &mut dyn Iterator<Item = Row>| {
         let mut counts = blr::Calibration::default();
         rows.for_each(|row| counts.add(&row.prediction, row.actual, row.count));
         counts
     };
     let mut calibration = Calibration::new();
-    walk(model, table, method, count, |counts| {
+    let tally = walk(model, table, drawing.method, count, |counts| {
         for (bin, &count) in counts.bins().iter().enumerate() {
             calibration.push_repeated((bin as f64 + 0.5) / blr::Calibration::BINS as f64, count);
         }
     })?;
-    Ok(Figure::calibration(&calibration).note(source(method)))
+    Ok(sourced(Figure::calibration(&calibration), drawing, &tally))
 }

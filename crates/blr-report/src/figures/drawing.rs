@@ -83,7 +83,8 @@ pub struct Drawing {
     /// The inputs that get a panel, with `region[north]` for a single level. With none, the 12
     /// that move the prediction most get one, each with its 40 commonest levels.
     pub inputs: Vec<String>,
-    /// The coefficients to show. With none, [`Kind::Coefficients`] shows all, and
+    /// The coefficients to show. With none, [`Kind::Coefficients`] shows all but those of
+    /// curves and of terms with many levels, and
     /// [`Kind::Posterior`] the first two slopes, or the intercept and the only slope.
     pub coefficients: Vec<String>,
     /// Whether residuals and calibration are of the fitted rows, as by default, or of new ones.

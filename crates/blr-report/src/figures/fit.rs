@@ -9,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 use super::{
     drawing::Drawing,
     inputs::{self, Input, Span},
-    panels, remote, scatter,
+    panels, scatter,
     slices::{Slices, along},
 };
 
@@ -61,7 +61,6 @@ pub(super) fn figure(model: &Model, table: Option<&Table>, drawing: &Drawing) ->
             let rescaled = if is_uneven { ", rescaled to the panel's noise," } else { "" };
             format!("Points are partial residuals: each row's residual{rescaled} plus the curve.")
         }),
-        left_out.and_then(remote::note),
         model.design().weights().map(|weights| {
             format!("The band for observations is that of a row with the mean of {weights}.")
         }),
@@ -75,7 +74,8 @@ pub(super) fn figure(model: &Model, table: Option<&Table>, drawing: &Drawing) ->
             .any(|course| course.is_coarse)
             .then(|| "The curve has finer detail than is drawn.".to_owned()),
     ];
-    Ok(sentences.into_iter().flatten().fold(Figure::grid(panels), Figure::note))
+    let sentences = sentences.into_iter().flatten().chain(left_out.into_iter().flatten());
+    Ok(sentences.fold(Figure::grid(panels), Figure::note))
 }
 
 /// Stretches an input's range over new rows that lie beyond the fitted ones.

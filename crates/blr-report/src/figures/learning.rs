@@ -88,7 +88,9 @@ pub(super) fn figure(model: &Model, table: &Table, level: f64) -> Result<Figure>
     let most = (WORK / (design.basis().width() as u64 + 16).pow(2)).max(100);
     let (mut learning, mut rows) = (Learning::new(), 0);
     let Learning { error, least_squares_error, coverage } = &mut learning;
-    let learn = |block: Block| {
+    let mut unseen = 0;
+    let learn = |mut block: Block| {
+        unseen += block.drop_new_levels() as u64;
         let wanted = (block.rows() as u64).min(most.saturating_sub(rows));
         rows += block.rows() as u64;
         if wanted == 0 {
@@ -109,7 +111,7 @@ pub(super) fn figure(model: &Model, table: &Table, level: f64) -> Result<Figure>
         taken.and(taken_by_rival).map_err(|error| design.located(error, &lesson.block))
     };
     let tally = design.walk(table, Ok, learn)?;
-    if rows == 0 {
+    if rows + unseen == 0 {
         return Err(design.no_rows(table, tally));
     }
     let Some(first) = own.first_scored else {
@@ -126,6 +128,7 @@ pub(super) fn figure(model: &Model, table: &Table, level: f64) -> Result<Figure>
             None => "Least squares has no answer on these rows.".to_owned(),
         }),
         (rows > most).then(|| format!("Only the first {most} of the {rows} rows are drawn.")),
+        super::new_levels_note(unseen),
     ];
     Ok(sentences.into_iter().flatten().fold(Figure::learning(level, &learning), Figure::note))
 }

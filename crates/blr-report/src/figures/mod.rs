@@ -14,7 +14,7 @@ mod slices;
 
 use blr_plot::Figure;
 use blr_table::{Error, Model, Result, read::Table};
-use blr_text::message;
+use blr_text::{counted, message};
 pub use drawing::{Drawing, Kind};
 pub use page::{coefficients_html, report};
 
@@ -44,11 +44,17 @@ pub fn figure(
         Kind::Fit => fit::figure(model, table, drawing)?,
         Kind::Coefficients => estimates::intervals(model, drawing)?,
         Kind::Posterior => estimates::joint(model, drawing)?,
-        Kind::Residuals => checks::residuals(model, needed()?, drawing.method)?,
-        Kind::Calibration => checks::calibration(model, needed()?, drawing.method)?,
+        Kind::Residuals => checks::residuals(model, needed()?, drawing)?,
+        Kind::Calibration => checks::calibration(model, needed()?, drawing)?,
         Kind::Learning => learning::figure(model, needed()?, drawing.level)?,
     };
     Ok(figure.title(model.design().formula().to_string()))
+}
+
+/// Says how many rows a figure leaves out for a level that the model has not seen.
+fn new_levels_note(rows: u64) -> Option<String> {
+    let rows = (rows > 0).then(|| counted(rows, "row"))?;
+    Some(format!("Not drawn: {rows} with a level that the model has not seen."))
 }
 
 /// Returns why a figure cannot be drawn or saved, as a fault of the settings or of the model.

@@ -119,8 +119,12 @@ impl<'a> Adjuster<'a> {
     }
 }
 
-/// Returns the points of each input's panel, and how many rows are too remote to be among them.
-pub(super) fn clouds(model: &Model, table: &Table, inputs: &[Input]) -> Result<(Vec<Cloud>, u64)> {
+/// Returns the points of each input's panel, and sentences on the rows that are not among them.
+pub(super) fn clouds(
+    model: &Model,
+    table: &Table,
+    inputs: &[Input],
+) -> Result<(Vec<Cloud>, Vec<String>)> {
     let design = model.design();
     let adjuster = is_adjusted(model).then(|| Adjuster::new(model, inputs)).transpose()?;
     let positions = |input: &Input| {
@@ -130,20 +134,22 @@ pub(super) fn clouds(model: &Model, table: &Table, inputs: &[Input]) -> Result<(
     };
     let positions: Vec<_> = inputs.iter().map(positions).collect();
     let (mut clouds, mut is_empty, mut left_out) = (vec![Cloud::new(); inputs.len()], true, 0);
+    let mut unseen = 0;
     let tally = design.walk(
         table,
         |mut block| {
             design.check_targets(&block)?;
-            let rows = block.rows();
+            let (new, rows) = (block.drop_new_levels(), block.rows());
             if remote::is_robust(model) {
                 let predictions = model.predict_block(&block)?;
                 let rows = block.actuals().iter().zip(predictions.iter());
                 block.retain(&Vec::from_iter(rows.map(|(&y, at)| !remote::is_remote(y, &at))));
             }
             let adjusted = adjuster.as_ref().map(|adjuster| adjuster.adjust(inputs, &block));
-            Ok((adjusted.transpose()?, rows - block.rows(), block))
+            Ok((adjusted.transpose()?, [rows - block.rows(), new], block))
         },
-        |(adjusted, remote, block)| {
+        |(adjusted, [remote, new], block)| {
+            unseen += new as u64;
             (is_empty, left_out) = (false, left_out + remote as u64);
             for (panel, cloud) in clouds.iter_mut().enumerate() {
                 let heights = adjusted.as_ref().map_or(block.actuals(), |all| &all[panel]);
@@ -159,5 +165,6 @@ pub(super) fn clouds(model: &Model, table: &Table, inputs: &[Input]) -> Result<(
             Ok(())
         },
     )?;
-    if is_empty { Err(design.no_rows(table, tally)) } else { Ok((clouds, left_out)) }
+    let notes = remote::note(left_out).into_iter().chain(super::new_levels_note(unseen)).collect();
+    if is_empty { Err(design.no_rows(table, tally)) } else { Ok((clouds, notes)) }
 }

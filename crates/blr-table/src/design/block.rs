@@ -278,6 +278,11 @@ impl Block {
 
     /// Makes the codes those of `variables`.
     pub(crate) fn recode(&mut self, variables: &[Variable]) -> Result<()> {
+        self.recode_or(variables, None)
+    }
+
+    /// As [`Block::recode`], with the code `unseen`, if there is one, for a level that they lack.
+    pub(super) fn recode_or(&mut self, variables: &[Variable], unseen: Option<f64>) -> Result<()> {
         for (index, mut codes) in self.translations(variables) {
             if !self.has_coefficients(index) {
                 // Conditions have been computed by now, and to them all other levels are alike.
@@ -286,7 +291,9 @@ impl Block {
                 codes.iter_mut().for_each(|code| *code = code.or(Some(other)));
             }
             let lane = &mut self.lanes[index];
-            if let Some(row) = lane.iter().position(|&code| codes[code as usize].is_none()) {
+            if unseen.is_none()
+                && let Some(row) = lane.iter().position(|&code| codes[code as usize].is_none())
+            {
                 let Variable { name, seen, .. } = &variables[index];
                 let reason = format!(
                     "the model has not seen the level {}; its levels are {}; fix the cell, or \
@@ -297,7 +304,9 @@ impl Block {
                 let place = Place { column: Some(name.clone()), ..self.place(row) };
                 return Err(Error::row(place, reason));
             }
-            lane.iter_mut().for_each(|code| *code = codes[*code as usize].unwrap_or(0) as f64);
+            let new = unseen.unwrap_or(0.0);
+            lane.iter_mut()
+                .for_each(|code| *code = codes[*code as usize].map_or(new, |own| own as f64));
         }
         self.levels = Arc::default();
         Ok(())

@@ -18,7 +18,7 @@ impl Design {
         self.variables[self.layout.inputs[self.layout.input(factor)].1].seen.levels()
     }
 
-    fn factor_width(&self, factor: &Factor) -> usize {
+    pub(super) fn factor_width(&self, factor: &Factor) -> usize {
         factor.width(self.levels(factor).len())
     }
 
@@ -88,7 +88,7 @@ impl Design {
         family.map_err(|error| Error::Unsuitable(message!("in {factor}, {error}")))
     }
 
-    fn range(&self, factor: &Factor) -> Result<Range<f64>> {
+    pub(super) fn range(&self, factor: &Factor) -> Result<Range<f64>> {
         let (ends, seen) = (factor.ends(), self.ranges.get(&factor.value.to_string()));
         let from = ends.and_then(|ends| ends.from).or(seen.map(|seen| seen[0]));
         let to = ends.and_then(|ends| ends.to).or(seen.map(|seen| seen[1]));

@@ -11,6 +11,9 @@ mod reader;
 mod saved;
 mod scales;
 mod tally;
+mod terms;
+mod unseen;
+mod unusual;
 mod variable;
 mod walk;
 
@@ -32,6 +35,8 @@ pub use block::Block;
 pub(crate) use layout::Source;
 pub(crate) use reader::{Purpose, Reader, Sifted};
 pub use tally::Tally;
+pub use unseen::NewLevels;
+pub(crate) use unusual::{Oddity, Unusual};
 pub use variable::{Extent, Seen, Variable};
 
 /// How the rows of a table become features: the terms of a formula, with the ranges and the
@@ -49,6 +54,8 @@ pub struct Design {
     inferred: Vec<String>,
     basis: Basis,
     noise_basis: Option<Basis>,
+    /// A choice for one use of the model, which its file does not keep.
+    pub(crate) new_levels: NewLevels,
 }
 
 /// What a design is made from, beside its table.
@@ -141,6 +148,7 @@ impl Design {
             inferred: Vec::new(),
             basis: Basis::default(),
             noise_basis: None,
+            new_levels: NewLevels::default(),
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use blr_text::{Message, at_most, counted, message, named};
 
-use super::Sifted;
+use super::{Sifted, Unusual};
 use crate::read::MAX_LEVELS;
 
 /// How many rows of a table were read, and what was amiss in them.
@@ -21,6 +21,7 @@ pub struct Tally {
     /// In a first fit, the levels of the columns that the formula compares, in used rows or not.
     /// No more are gathered once there are over [`MAX_LEVELS`].
     pub(super) levels: BTreeMap<String, BTreeSet<String>>,
+    pub(crate) unusual: Unusual,
 }
 
 pub(crate) type Respelled = BTreeMap<String, [String; 2]>;
@@ -34,6 +35,7 @@ impl Tally {
             missing: sifted.gaps.iter().map(count).collect(),
             respelled: sifted.respelled.clone(),
             levels: sifted.compared.clone(),
+            unusual: Unusual::default(),
         }
     }
 
@@ -50,6 +52,7 @@ impl Tally {
             *own = own.saturating_add(rows);
         }
         self.add_respelled(&other.respelled);
+        self.unusual.add(other.unusual);
         for (name, levels) in other.levels {
             let own = self.levels.entry(name).or_default();
             if own.len() <= MAX_LEVELS {
@@ -117,8 +120,13 @@ impl Tally {
         })
     }
 
-    /// Returns both notes, as far as there are any.
+    /// Says which rows were unlike the fitted ones, as by a new level, and what was made of them.
+    pub fn cautions(&self) -> Vec<Message> {
+        self.unusual.notes().collect()
+    }
+
+    /// Returns all those notes, as far as there are any.
     pub fn notes(&self) -> Vec<Message> {
-        self.note().into_iter().chain(self.spelling_note()).collect()
+        self.note().into_iter().chain(self.spelling_note()).chain(self.cautions()).collect()
     }
 }

@@ -19,7 +19,7 @@ impl Design {
     /// # Errors
     ///
     /// The first error in the order of the rows: from the table, a transform that is not finite, a
-    /// level that the design has not seen, `map` or `consume`.
+    /// new level if those are [refused](crate::NewLevels), `map` or `consume`.
     pub fn walk<T: Send>(
         &self,
         table: &Table,
@@ -27,7 +27,7 @@ impl Design {
         consume: impl FnMut(T) -> Result<()>,
     ) -> Result<Tally> {
         let recoded = |mut block: Block| {
-            block.recode(&self.variables)?;
+            self.recode(&mut block)?;
             map(block)
         };
         self.walk_uncoded(table, recoded, consume)

@@ -81,8 +81,9 @@ impl Comparison {
             (models[0].online().prior().name(), models[0].design.has_intercept());
         let intercepts_differ =
             models.iter().any(|model| model.design.has_intercept() != intercept);
-        if let Some(evidence) = evidence.as_ref().filter(|_| prior != "auto" || !intercepts_differ)
-        {
+        // Only a stated prior has a proper one on the intercept.
+        let is_comparable = prior == "gaussian" || !intercepts_differ;
+        if let Some(evidence) = evidence.as_ref().filter(|_| is_comparable) {
             let best = evidence.iter().copied().fold(f64::MIN, f64::max);
             let total: f64 = evidence.iter().map(|evidence| (evidence - best).exp()).sum();
             for (ranked, evidence) in ranking.iter_mut().zip(evidence) {

@@ -11,7 +11,7 @@ use blr_text::{Remedy, listed, message};
 
 use super::{Model, Settings};
 use crate::{
-    design::{Block, Design, Plan, Seen, Tally, Variable},
+    design::{Block, Design, Plan, Seen, Tally, Unusual, Variable},
     error::{Error, Result},
     inputs::{Hashed, Inputs, Intake, Repeats, RowHasher},
     read::{Batch, Conventions, Table},
@@ -47,6 +47,7 @@ impl Model {
         }
         model.design.expect_named_levels(&tally, plan.like)?;
         model.design.settle();
+        model.tally.unusual = tally.unusual;
         model.take_prior_mean(settings)?;
         model.posterior()?;
         model.reweight(table, settings)?;
@@ -69,6 +70,7 @@ impl Model {
             refit: None,
             conventions: Conventions::default(),
             inputs: Inputs::default(),
+            was_auto: false,
         })
     }
 
@@ -108,11 +110,12 @@ impl Model {
         let mut updated = self.clone();
         updated.design.keep_references();
         let tally = updated.learn(table, repeats)?;
+        updated.tally.unusual = tally.unusual.clone();
         self.replace_with(updated).map(|()| tally)
     }
 
     /// Becomes `larger`, unless that loses the posterior.
-    fn replace_with(&mut self, larger: Self) -> Result<()> {
+    pub(super) fn replace_with(&mut self, larger: Self) -> Result<()> {
         if let Err(error) = larger.posterior()
             && self.posterior().is_ok()
         {
@@ -176,7 +179,7 @@ impl Model {
             && !self.needs_anchor()
             && self.online().forgetting() == Forgetting::Never;
         let prepare = |block: Block| {
-            let seen = block.seen();
+            let seen = (block.seen(), start.outside_bases(&block));
             if !is_fixed || block.rows() < 4 * start.basis().width() {
                 return Ok((seen, Prepared::Whole(block)));
             }
@@ -192,8 +195,13 @@ impl Model {
         let (hasher, mut intake) =
             (RowHasher::new(&start), Intake::new(self.inputs.clone(), repeats));
         let watch = (|batch: &Batch| Hashed::of(batch, &hasher), |hashed| intake.take(hashed));
-        let tally =
-            start.walk_watched(table, watch, prepare, |(seen, prepared): (Vec<Seen>, _)| {
+        let mut unusual = Unusual::default();
+        let mut tally = start.walk_watched(
+            table,
+            watch,
+            prepare,
+            |((seen, outside), prepared): ((Vec<Seen>, _), _)| {
+                unusual.add(outside);
                 Design::observe(&mut variables, &seen, table.name())?;
                 match prepared {
                     Prepared::Summarised(summary) => {
@@ -210,11 +218,13 @@ impl Model {
                     self.learn_blocks(&variables, std::mem::take(&mut waiting))?;
                 }
                 Ok(())
-            })?;
+            },
+        )?;
         self.inputs = intake.finish()?;
         self.learn_blocks(&variables, waiting)?;
         self.remember(table.conventions());
         self.tally.add(tally.clone());
+        tally.unusual = unusual;
         Ok(tally)
     }
 

@@ -1,12 +1,15 @@
 //! A fitted model of a table, with a file for each thing that can be done with it.
 
+mod aliases;
 mod compare;
 mod file;
 mod labels;
 mod learn;
+mod lookout;
 mod noise;
 mod overview;
 mod predict;
+mod prior;
 mod reweight;
 mod sample;
 mod saved;
@@ -21,7 +24,7 @@ use blr::{
 use blr_text::message;
 
 use crate::{
-    design::{Design, Tally},
+    design::{Design, NewLevels, Tally},
     error::{Error, Result},
     inputs::Inputs,
     read::Conventions,
@@ -31,7 +34,7 @@ pub use compare::{Comparison, Ranked};
 pub use file::{ModelFile, StagedModel};
 pub use labels::Labels;
 pub use noise::{DistrustedRow, NoiseOverview, NoiseSlope};
-pub use overview::{Estimate, Overview, Role, RunningScores};
+pub use overview::{Estimate, Overview, PRIOR_MARK, Role, RunningScores, TermOverview};
 pub use predict::{Forecasts, PREDICTION_COLUMNS};
 pub use sample::Sampling;
 pub use score::{Coverage, Method, Predicted, RowSet, Scored};
@@ -50,6 +53,8 @@ pub struct Model {
     refit: Option<reweight::Refit>,
     conventions: Conventions,
     inputs: Inputs,
+    /// Whether it was read from a file of format 1 whose prior was `auto`.
+    was_auto: bool,
 }
 
 impl Model {
@@ -57,6 +62,13 @@ impl Model {
     #[must_use]
     pub fn with_backend(self, backend: AnyBackend) -> Self {
         Self { backend, core: self.core.with_backend(backend), ..self }
+    }
+
+    /// Returns the same model, to predict rows with a level that it has not seen in this way.
+    #[must_use]
+    pub fn with_new_levels(mut self, new_levels: NewLevels) -> Self {
+        self.design.new_levels = new_levels;
+        self
     }
 
     /// Returns what does the linear algebra.

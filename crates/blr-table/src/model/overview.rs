@@ -1,15 +1,22 @@
 //! What `fit` and `show` report: the coefficients and the figures of a fit, as data and as text.
 
-use std::fmt;
+use std::{fmt, ops::Range};
 
-use blr::{Backend, Coefficient, Forgetting, Level, Scores, Status, Tuning};
-use blr_text::{
-    Message, Printed, counted, listed, message, percent, printable, resolved, significant, trimmed,
+use blr::{
+    AnyBackend, Backend, Coefficient, Forgetting, Level, Scores, Status, Tuning, generic::Posterior,
 };
+use blr_text::{
+    Message, Printed, Remedy, counted, listed, message, percent, printable, resolved, significant,
+    trimmed,
+};
+use foldhash::HashSet;
 use serde::Serialize;
 
-use super::{Model, NoiseOverview, checked_level};
+use super::{Model, NoiseOverview, aliases, checked_level};
 use crate::error::Result;
+
+/// What the mark beside a coefficient means.
+pub const PRIOR_MARK: &str = "* the prior, more than the rows, decides this coefficient";
 
 /// The report of a fit. It prints as a table, and its fields are the keys of its JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -25,9 +32,13 @@ pub struct Overview {
     pub rows: u64,
     /// The rows that lacked a value.
     pub skipped_rows: u64,
-    /// In the formula's order, without those that `flat` measures the others against. There are
+    /// In the formula's order, without the references that others are measured against. There are
     /// none while a stream has too few rows for a posterior.
     pub coefficients: Vec<Estimate>,
+    /// The terms that the coefficients after the intercept belong to, in the same order.
+    pub terms: Vec<TermOverview>,
+    /// The share of the target's variance that the fitted curve explains.
+    pub r_squared: Option<f64>,
     /// σ.
     pub noise_sd: Option<f64>,
     /// ν, or `None` for a Gaussian posterior.
@@ -62,9 +73,9 @@ pub struct Estimate {
     pub name: String,
     /// The posterior mean.
     pub mean: f64,
-    /// The scale of its distribution: under `flat`, the classical standard error.
+    /// The scale of its distribution: under least squares, the classical standard error.
     pub scale: f64,
-    /// The standard deviation, where it is finite.
+    /// The standard deviation. See [`Student::sd`](blr::Student::sd).
     pub sd: Option<f64>,
     /// The lower end of the credible interval, unless the coefficient is held at zero.
     pub lower: Option<f64>,
@@ -72,6 +83,29 @@ pub struct Estimate {
     pub upper: Option<f64>,
     /// Whether it was estimated.
     pub status: Role,
+    /// One less its variance over its least-squares variance: 0 where the rows alone decide it, and 1 where the
+    /// prior does.
+    pub prior_share: f64,
+    /// The degrees of freedom of its distribution, or `None` if that is Gaussian.
+    pub dof: Option<f64>,
+}
+
+/// One term of the formula.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct TermOverview {
+    /// Such as `x`, `region:x` or `spline(x, 10)`.
+    pub name: String,
+    /// How many of the overview's coefficients are its own.
+    pub columns: usize,
+    /// Its effective degrees of freedom: how many of them the rows, and not the prior, determine.
+    pub edf: f64,
+    /// Whether its columns are splines or bumps, which mean nothing one by one.
+    #[serde(skip)]
+    pub is_curve: bool,
+    /// The places of its coefficients.
+    #[serde(skip)]
+    pub places: Range<usize>,
 }
 
 /// Whether a coefficient was estimated, or why it is exactly zero.
@@ -127,13 +161,11 @@ impl Model {
         let (mut intervals, posterior) = (checked_level(level)?, self.posterior());
         let mut notes = self.tally.notes();
         notes.extend(self.design.level_notes());
-        let mut coefficients = Vec::new();
+        let (mut coefficients, mut terms) = (Vec::new(), Vec::new());
         match &posterior {
             Ok(posterior) => {
-                let named = self.coefficient_names().into_iter().zip(posterior.coefficients());
-                coefficients.extend(
-                    named.filter_map(|(name, found)| Estimate::of(name, found, &mut intervals)),
-                );
+                (coefficients, terms) = self.estimates(posterior, &mut intervals);
+                notes.extend(self.alias_notes(posterior, &coefficients));
                 notes.extend(self.prior_notes(posterior.tuning(), &coefficients));
             }
             Err(error) => {
@@ -148,6 +180,8 @@ impl Model {
             rows: self.online().rows(),
             skipped_rows: self.tally.skipped,
             coefficients,
+            terms,
+            r_squared: posterior.and_then(Posterior::r_squared),
             noise_sd: posterior.map(|posterior| posterior.noise_sd()),
             dof: posterior.map(|posterior| posterior.dof()).filter(|dof| dof.is_finite()),
             log_evidence: posterior.and_then(|posterior| posterior.log_evidence()),
@@ -159,6 +193,40 @@ impl Model {
             reweighting: self.noise_overview(),
             notes,
         })
+    }
+
+    fn estimates(
+        &self,
+        posterior: &Posterior<AnyBackend>,
+        level: &mut Level,
+    ) -> (Vec<Estimate>, Vec<TermOverview>) {
+        let found = posterior.coefficients().into_iter().zip(posterior.prior_shares());
+        let mut all = (self.coefficient_names().into_iter().zip(found))
+            .map(|(name, (found, share))| Estimate::of(name, found, share, level));
+        let intercept = all.by_ref().take(self.design.has_intercept().into());
+        let (mut coefficients, mut terms) = (Vec::from_iter(intercept.flatten()), Vec::new());
+        for (term, edf) in self.design.terms().into_iter().zip(posterior.edfs()) {
+            let first = coefficients.len();
+            coefficients.extend(all.by_ref().take(term.features.len()).flatten());
+            let (name, is_curve, places) = (term.name, term.is_curve, first..coefficients.len());
+            terms.push(TermOverview { name, columns: places.len(), edf, is_curve, places });
+        }
+        (coefficients, terms)
+    }
+
+    fn alias_notes(
+        &self,
+        posterior: &Posterior<AnyBackend>,
+        coefficients: &[Estimate],
+    ) -> Vec<Message> {
+        let aliased = coefficients.iter().filter(|estimate| estimate.status == Role::Aliased);
+        let aliased: HashSet<&String> = aliased.map(|estimate| &estimate.name).collect();
+        if aliased.is_empty() {
+            return Vec::new();
+        }
+        let (names, mut found) = (self.design.feature_names(), posterior.aliases());
+        found.retain(|alias| aliased.contains(&names[alias.feature]));
+        aliases::notes(&found, &names)
     }
 
     fn prior_notes(&self, tuning: Tuning, coefficients: &[Estimate]) -> Vec<Message> {
@@ -179,16 +247,29 @@ impl Model {
         let keeps_levels = self.design.has_categories()
             && self.design.has_intercept()
             && matches!(tuning, Tuning::Shrinkage { .. });
-        let levels = keeps_levels.then_some(
-            "all levels are kept, so the data fix their differences far better than each \
-             interval suggests; the `flat` prior measures them against the first",
-        );
-        left_out.into_iter().chain(tuned.into_iter().chain(levels).map(Message::from)).collect()
+        let levels = keeps_levels.then(|| {
+            message!(
+                "this prior keeps all levels, so the data fix their differences far better than \
+                 each interval suggests; {} reports those differences",
+                Remedy::Prior("auto")
+            )
+        });
+        left_out.into_iter().chain(tuned.map(Message::from)).chain(levels).collect()
     }
 }
 
 impl Estimate {
-    fn of(name: String, coefficient: Coefficient, level: &mut Level) -> Option<Self> {
+    /// Tells whether the prior, more than the rows, decides it. The table marks such a one.
+    pub fn leans_on_prior(&self) -> bool {
+        self.status == Role::Fitted && self.prior_share > 0.5
+    }
+
+    fn of(
+        name: String,
+        coefficient: Coefficient,
+        prior_share: f64,
+        level: &mut Level,
+    ) -> Option<Self> {
         let status = match coefficient.status {
             Status::Fitted => Role::Fitted,
             Status::LeftOut => Role::LeftOut,
@@ -206,6 +287,8 @@ impl Estimate {
             lower: interval.map(|interval| interval.lower),
             upper: interval.map(|interval| interval.upper),
             status,
+            prior_share,
+            dof: Some(distribution.dof()).filter(|dof| dof.is_finite()),
         })
     }
 
@@ -217,16 +300,36 @@ impl Estimate {
             Role::Pruned => "pruned".to_owned(),
             Role::Aliased => "aliased".to_owned(),
         };
-        vec![self.name.clone(), number(Some(self.mean)), sd, number(self.lower), number(self.upper)]
+        let (mean, lower, upper) =
+            (number(Some(self.mean)), number(self.lower), number(self.upper));
+        let mark = self.leans_on_prior().then(|| "*".to_owned());
+        [self.name.clone(), mean, sd, lower, upper].into_iter().chain(mark).collect()
     }
 }
 
 impl Overview {
-    /// Returns the table of coefficients as rounded text, its header first.
+    /// Returns the table of coefficients as rounded text, its header first. A curve takes one line.
     pub fn cells(&self) -> Vec<Vec<String>> {
         let [lower, upper] = [-0.5, 0.5].map(|side| percent(0.5 + side * self.level));
         let header = vec![String::new(), "mean".to_owned(), "sd".to_owned(), lower, upper];
-        std::iter::once(header).chain(self.coefficients.iter().map(Estimate::cells)).collect()
+        let mut rows = vec![header];
+        rows.extend(self.intercept().map(Estimate::cells));
+        for term in &self.terms {
+            if term.is_curve {
+                let edf = format!("edf {:.1}", term.edf);
+                rows.push(vec![term.name.clone(), "curve".to_owned(), edf]);
+            } else {
+                rows.extend(self.coefficients[term.places.clone()].iter().map(Estimate::cells));
+            }
+        }
+        rows
+    }
+
+    /// Returns the intercept, if there is one.
+    pub fn intercept(&self) -> Option<&Estimate> {
+        self.coefficients
+            .first()
+            .filter(|_| self.terms.first().is_none_or(|term| term.places.start > 0))
     }
 
     /// Returns what was fitted, such as `544 rows, auto prior`.
@@ -243,13 +346,14 @@ impl Overview {
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 
-    /// Returns the noise, the degrees of freedom and the evidence, as one line.
+    /// Returns the noise, R², the degrees of freedom and the evidence, as one line.
     pub fn figures(&self) -> String {
         let parts = [
             self.noise_sd.map(|sd| match &self.reweighting {
                 Some(noise) => noise.figure(sd),
                 None => format!("noise sd {}", significant(sd, 4)),
             }),
+            self.r_squared.map(|share| format!("R² {share:.4}")),
             self.dof.map(|dof| format!("{} degrees of freedom", trimmed(dof, 1))),
             self.log_evidence.map(|evidence| format!("log evidence {}", resolved(evidence, 0.1))),
         ];
@@ -272,7 +376,11 @@ impl fmt::Display for Overview {
         write!(out, "{}\n{}", printable(&self.formula), self.heading())?;
         if !self.coefficients.is_empty() {
             out.write_str("\n\n")?;
-            blr_text::write_table(out, &self.cells())?;
+            let cells = self.cells();
+            blr_text::write_table(out, &cells)?;
+            if cells.iter().any(|row| row.len() > cells[0].len()) {
+                writeln!(out, "{PRIOR_MARK}")?;
+            }
             write!(out, "\n{}", self.figures())?;
         }
         self.reweighting.iter().try_for_each(|noise| noise.fmt(out))?;

@@ -2,7 +2,7 @@
 
 use blr::{Level, Predictions, Predictive};
 
-use super::{Model, checked_level};
+use super::{Model, checked_level, lookout::Lookout};
 use crate::{
     design::{Block, Purpose, Reader, Sifted, Tally},
     error::Result,
@@ -15,7 +15,7 @@ pub const PREDICTION_COLUMNS: [&str; 7] =
     ["mean", "sd", "lower", "upper", "mean_sd", "mean_lower", "mean_upper"];
 
 /// A column for each of [`PREDICTION_COLUMNS`], with a value for each row of a table. All are NaN
-/// in a row that lacks an input, and a standard deviation is infinite at two degrees of freedom or fewer.
+/// in a row that lacks an input.
 pub type Forecasts = [Vec<f64>; 7];
 
 impl Model {
@@ -25,8 +25,13 @@ impl Model {
     ///
     /// [`Error::Row`] for a value or a weight out of range, and as [`Model::posterior`].
     pub fn predict_block(&self, block: &Block) -> Result<Predictions> {
-        self.posterior()?
-            .predict_weighted(&self.design.basis().of(block), self.precisions(block)?.as_deref())
+        let (posterior, basis, precisions) =
+            (self.posterior()?, self.design.basis(), self.precisions(block)?);
+        let predictions = match block.has_new_levels() {
+            true => posterior.predict_new_levels(basis, block, precisions.as_deref()),
+            false => posterior.predict_weighted(&basis.of(block), precisions.as_deref()),
+        };
+        predictions
             .map(|predictions| predictions.shifted(block.offsets()))
             .map_err(|error| self.design.located(error, block))
     }
@@ -35,13 +40,22 @@ impl Model {
     ///
     /// # Errors
     ///
-    /// If a column is not there, or a row is at fault, as one with an unknown level is.
+    /// If a column is not there, or a row is at fault.
     pub fn predict(&self, table: &Table, level: f64) -> Result<Forecasts> {
+        Ok(self.predict_tallied(table, level)?.0)
+    }
+
+    /// As [`Model::predict`], with the tally that has the [notes](Tally::notes) on the rows.
+    ///
+    /// # Errors
+    ///
+    /// The same as there.
+    pub fn predict_tallied(&self, table: &Table, level: f64) -> Result<(Forecasts, Tally)> {
         let (level, mut forecasts) = (checked_level(level)?, Forecasts::default());
-        self.walk_predictors(
+        let tally = self.walk_predictors(
             table,
             &[],
-            |sifted| self.figures(&sifted, level.clone()),
+            |sifted, _| self.figures(&sifted, level.clone()),
             |rows: Vec<[f64; 7]>| {
                 for (index, column) in forecasts.iter_mut().enumerate() {
                     let held = column.len() + rows.len();
@@ -52,7 +66,7 @@ impl Model {
                 Ok(())
             },
         )?;
-        Ok(forecasts)
+        Ok((forecasts, tally))
     }
 
     /// Writes [`Model::predict`] in constant memory. Returns how many rows there were, and how many
@@ -69,7 +83,7 @@ impl Model {
     ) -> Result<Tally> {
         let level = checked_level(level)?;
         let (columns, mut results) = output.start(Some(table), PREDICTION_COLUMNS)?;
-        let encode = |sifted: Sifted| {
+        let encode = |sifted: Sifted, _| {
             let figures = self.figures(&sifted, level.clone())?;
             Ok(columns.encode(&sifted.copied, 0..figures.len(), figures.as_flattened()))
         };
@@ -78,16 +92,17 @@ impl Model {
         results.finish().map(|()| tally)
     }
 
-    /// Reads the predictors of every row, and the cells of the columns in `copy`.
+    /// Reads the predictors of every row, and the cells of the columns in `copy`. `map` also gets a
+    /// key for the new levels of each usable row, or no keys if there are none.
     pub(super) fn walk_predictors<T: Send>(
         &self,
         table: &Table,
         copy: &[Request],
-        map: impl Fn(Sifted) -> Result<T> + Sync,
+        map: impl Fn(Sifted, Vec<Option<u64>>) -> Result<T> + Sync,
         mut consume: impl FnMut(T) -> Result<()>,
     ) -> Result<Tally> {
         // Before the pool starts: its threads must not wait on each other for the posterior.
-        self.posterior()?;
+        let lookout = Lookout::new(self)?;
         let reader = Reader::new(&self.design, table, Purpose::Predict, copy);
         let mut tally = Tally::default();
         table.read(
@@ -95,9 +110,11 @@ impl Model {
             |batch| {
                 blr::checkpoint::pass();
                 let mut sifted = reader.sift(batch);
-                sifted.block.recode(self.design.variables())?;
+                let unseen = self.design.recode(&mut sifted.block)?;
                 let sifted = sifted.whole()?;
-                Ok((Tally::of(&sifted), map(sifted)?))
+                let mut rows = Tally::of(&sifted);
+                rows.unusual = lookout.look(&sifted.block, unseen.unusual)?;
+                Ok((rows, map(sifted, unseen.keys)?))
             },
             |(rows, mapped)| {
                 tally.add(rows);

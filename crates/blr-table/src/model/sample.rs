@@ -2,13 +2,14 @@
 
 use blr::{Matrix, Status};
 use blr_text::message;
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use rand_distr::StandardNormal;
 use rayon::prelude::*;
 
 use super::Model;
 use crate::{
-    design::{Sifted, Tally},
+    design::{Block, Sifted, Tally},
     error::{Error, Result},
     output::{Output, Results},
     read::{Request, Table, Texts},
@@ -76,13 +77,26 @@ impl Model {
     ///
     /// As [`Model::predict`], past [`Matrix::MAX_ENTRIES`], and [`Error::Setting`] past a million draws.
     pub fn curve_draws(&self, table: &Table, sampling: Sampling) -> Result<Matrix> {
+        Ok(self.curve_draws_tallied(table, sampling)?.0)
+    }
+
+    /// As [`Model::curve_draws`], with the tally that has the [notes](Tally::notes) on the rows.
+    ///
+    /// # Errors
+    ///
+    /// The same as there.
+    pub fn curve_draws_tallied(
+        &self,
+        table: &Table,
+        sampling: Sampling,
+    ) -> Result<(Matrix, Tally)> {
         let (mut parts, mut rows) = (Vec::new(), 0);
-        self.draw_curves(table, &[], sampling, |part| {
+        let tally = self.draw_curves(table, &[], sampling, |part| {
             rows += part.values.rows();
             parts.push(part.values);
             expect_size(rows, sampling.draws)
         })?;
-        stacked(&parts, sampling.draws)
+        Ok((stacked(&parts, sampling.draws)?, tally))
     }
 
     /// Writes [`Model::curve_draws`] in constant memory.
@@ -103,7 +117,7 @@ impl Model {
         results.finish().map(|()| tally)
     }
 
-    /// Returns the names and the places of all but the coefficients that `flat` takes as references.
+    /// Returns the names and the places of all the coefficients but the references.
     fn shown_coefficients(&self) -> Result<(Vec<String>, Vec<usize>)> {
         let named = self.coefficient_names().into_iter().zip(0..);
         let named = named.zip(self.posterior()?.coefficients());
@@ -145,12 +159,14 @@ impl Model {
         let (count, mut rng) =
             (self.curve_count(sampling)?, ChaCha8Rng::seed_from_u64(sampling.seed));
         let (draws, step) = (self.posterior()?.sample(&mut rng, count)?, CELLS.div_ceil(count));
-        self.walk_predictors(table, keep, Ok, |Sifted { block, used, copied, .. }| {
+        let both = |sifted, keys| Ok((sifted, keys));
+        self.walk_predictors(table, keep, both, |(Sifted { block, used, copied, .. }, keys)| {
             let mut first = 0;
             for (chunk, used) in used.chunks(step).enumerate() {
                 let mut next = 0..;
                 let places: Vec<_> = used.iter().map(|used| used.then(|| next.next())?).collect();
                 let rows = block.slice(first..first + next.start);
+                let keys = keys.get(first..first + rows.rows()).unwrap_or_default();
                 first += rows.rows();
                 let features = self.design.basis().of(&rows);
                 let drawn = if sampling.with_noise {
@@ -160,12 +176,41 @@ impl Model {
                 };
                 let mut drawn = drawn.map_err(|error| self.design.located(error, &rows))?;
                 rows.add_offsets(&mut drawn);
+                self.add_new_levels(&rows, keys, sampling.seed, &mut drawn)?;
                 let value = |row: usize, draw| places[row].map_or(f64::NAN, |at| drawn[(at, draw)]);
                 let values = Matrix::from_fn(used.len(), count, value);
                 consume(Part { values, copied: (&copied, chunk * step) })?;
             }
             Ok(())
         })
+    }
+
+    /// Adds to each draw its own effect of a new level, which all the rows of that level share.
+    fn add_new_levels(
+        &self,
+        rows: &Block,
+        keys: &[Option<u64>],
+        seed: u64,
+        drawn: &mut Matrix,
+    ) -> Result<()> {
+        if keys.iter().all(Option::is_none) {
+            return Ok(());
+        }
+        let at_mean = self.posterior()?.predict(&self.design.basis().of(rows))?;
+        let widened = self.predict_block(rows)?;
+        for (row, (key, (narrow, wide))) in
+            keys.iter().zip(at_mean.iter().zip(widened.iter())).enumerate()
+        {
+            let Some(key) = *key else { continue };
+            let spread = (wide.curve().sd().powi(2) - narrow.curve().sd().powi(2)).max(0.0).sqrt();
+            let mut rng = ChaCha8Rng::seed_from_u64(seed);
+            // Stream 0 has the coefficients and the noise.
+            rng.set_stream(key | 1);
+            for draw in 0..drawn.columns() {
+                drawn[(row, draw)] += spread * rng.sample::<f64, _>(StandardNormal);
+            }
+        }
+        Ok(())
     }
 }
 

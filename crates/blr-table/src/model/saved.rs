@@ -28,7 +28,7 @@ impl Model {
         let file = |File { name, has_lines }| schema::File { name, has_lines };
         let refit = self.refit.clone().zip(self.reweighted().cloned());
         let saved = schema::Model {
-            _version: Default::default(),
+            version: sealed::FORMAT_VERSION,
             _checksum: Default::default(),
             formula: self.design.formula().to_string(),
             rows_taken: self.tally.taken,
@@ -62,6 +62,7 @@ impl Model {
         let expect =
             |holds: bool, fault: &str| holds.ok_or_else(|| Error::Unsuitable(fault.into()));
         let online = saved.fit;
+        let was_auto = saved.version == 1 && online.prior().name() == blr::PriorKind::Ridge.name();
         let design = Design::restore(saved.design, &saved.formula, online.rows())?;
         // Format 1 does not say which terms are splines.
         let has_terms = online.summary()?.terms().is_some()
@@ -97,6 +98,7 @@ impl Model {
             backend: AnyBackend::default(),
             tally: Tally::saved(saved.rows_taken, saved.skipped_rows, saved.missing_values),
             refit,
+            was_auto,
             conventions: restored_reading(saved.reading)
                 .map_err(|expected| Error::Unsuitable(message!("in `reading`, {expected}")))?,
             inputs: Inputs::restore(saved.inputs, saved.rows_taken)

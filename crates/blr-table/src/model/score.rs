@@ -7,9 +7,9 @@ use blr_text::{Message, Remedy, counted, message};
 use foldhash::HashSet;
 use serde::Serialize;
 
-use super::{Model, checked_level};
+use super::{Model, checked_level, lookout::Lookout};
 use crate::{
-    design::{Block, Design, Seen, Tally, Variable},
+    design::{Block, Design, Seen, Tally, Unusual, Variable},
     error::{Error, Result},
     read::Table,
 };
@@ -173,30 +173,41 @@ impl Model {
         mut consume: impl FnMut(T) -> Result<()>,
     ) -> Result<(Tally, bool)> {
         // Before the pool starts: its threads must not wait on each other for the posterior.
-        self.posterior()?;
+        let (lookout, mut unusual) = (Lookout::new(self)?, Unusual::default());
         let fitted = self.design.variables();
         let emptied = |own: &Variable| Variable { seen: own.seen.emptied(), ..own.clone() };
         let (mut variables, mut any): (Vec<Variable>, _) =
             (fitted.iter().map(emptied).collect(), false);
-        let tally = self.design.walk_uncoded(
+        let mut has_new_levels = false;
+        let mut tally = self.design.walk_uncoded(
             table,
             |mut block| {
                 let seen = block.seen();
-                block.recode(fitted)?;
+                let odd = if method == Method::HeldOut {
+                    let unseen = self.design.recode(&mut block)?;
+                    lookout.look(&block, unseen.unusual)?
+                } else {
+                    block.recode(fitted).map(|()| Unusual::default())?
+                };
                 let predicted = self.predict_by(method, &block)?;
-                Ok((seen, map(block, predicted)?))
+                Ok((seen, odd, map(block, predicted)?))
             },
-            |(seen, mapped): (Vec<Seen>, T)| {
-                any = true;
-                Design::observe(&mut variables, &seen, table.name())?;
+            |(seen, odd, mapped): (Vec<Seen>, Unusual, T)| {
+                // New levels already show that the rows are not the fitted ones, and may be any number.
+                (any, has_new_levels) = (true, has_new_levels || odd.has_new_levels());
+                unusual.add(odd);
+                if !has_new_levels {
+                    Design::observe(&mut variables, &seen, table.name())?;
+                }
                 consume(mapped)
             },
         )?;
         if !any {
             return Err(self.design.no_rows(table, tally));
         }
-        let are_fitted =
-            variables.iter().zip(fitted).all(|(seen, own)| seen.seen.agrees(&own.seen));
+        tally.unusual = unusual;
+        let are_fitted = !has_new_levels
+            && variables.iter().zip(fitted).all(|(seen, own)| seen.seen.agrees(&own.seen));
         if method == Method::LeaveOneOut && !are_fitted {
             return Err(Error::Unsuitable(message!(
                 "{} does not hold exactly the {} that the model was fitted on, which leave-one-out \
