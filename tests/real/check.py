@@ -15,9 +15,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 BLR, FOLDER = sys.argv[1], Path(sys.argv[2])
+R_FOLDER = FOLDER.parent / "r"
 SENSORS = ["PT08.S1(CO)", "PT08.S2(NMHC)", "PT08.S3(NOx)", "PT08.S4(NO2)", "PT08.S5(O3)"]
 BENZENE = "`C6H6(GT)` ~ " + " + ".join(f"`{name}`" for name in SENSORS)
 
@@ -88,17 +90,36 @@ def close(found: Any, expected: Any, tolerance: float) -> None:
     np.testing.assert_allclose(found, expected, rtol=tolerance)
 
 
+def fitted(formula: str, data: Path, *flags: object) -> dict[str, Any]:
+    """Returns the JSON of a fit."""
+    return dict(json.loads(blr("fit", formula, data, "--json", *flags)))
+
+
+def estimate(fit: dict[str, Any], name: str) -> list[float]:
+    """Returns one coefficient's mean and interval."""
+    (found,) = (each for each in fit["coefficients"] if each["name"] == name)
+    return [found["mean"], found["lower"], found["upper"]]
+
+
+def equals_least_squares(fit: dict[str, Any], peer: Any, tolerance: float = 1e-9) -> None:
+    """Compares with a fit by statsmodels whose columns are in the same order."""
+    assert fit["rows"] == peer.nobs
+    close(figures(fit, "mean"), peer.params, tolerance)
+    close(np.transpose([figures(fit, "lower"), figures(fit, "upper")]), peer.conf_int(), tolerance)
+    close([fit["noise_sd"], fit["r_squared"]], [np.sqrt(peer.scale), peer.rsquared], 1e-9)
+
+
 def fits_as_statsmodels(name: str) -> None:
     formula, theirs, _ = FILES[name]
     frame, target = cleaned(name), formula.split(" ~ ")[0]
     if theirs is None:
         theirs = f"Q('{target}') ~ " + " + ".join(f"Q('{c}')" for c in frame if c != target)
     peer = smf.ols(theirs or formula, frame).fit(method="qr")
-    blr("fit", formula, FOLDER / name)
-    fit = json.loads(blr("fit", formula, FOLDER / name, "--prior", "flat", "--json"))
-    assert fit["rows"] == peer.nobs
-    close(figures(fit, "mean"), peer.params, 1e-7)
-    close(fit["noise_sd"], np.sqrt(peer.scale), 1e-9)
+    is_ample = peer.nobs - 1 >= 5 * peer.df_model
+    default = fitted(formula, FOLDER / name)
+    for fit in [fitted(formula, FOLDER / name, "--prior", "flat"), *[default] * int(is_ample)]:
+        # The peer keeps fewer digits of the squares of years.
+        equals_least_squares(fit, peer, 1e-7 if "raw=true" in formula else 1e-9)
 
 
 def predicts_as_statsmodels(name: str, formula: str, theirs: str, model: Path) -> None:
@@ -150,11 +171,76 @@ def adults_step_by_step(backend: str, model: Path) -> None:
 
 def diabetes(backend: str) -> None:
     """The expected values come from a prototype that is good to 1e-3."""
-    fit = json.loads(blr("--backend", backend, "fit", "Y ~ .", FOLDER / "diabetes.data", "--json"))
+    fit = fitted("Y ~ .", FOLDER / "diabetes.data", "--prior", "ridge", "--backend", backend)
     shown = [0, 3, 9]
     close(np.take(figures(fit, "mean"), shown), [-248.790, 5.54389, 46.6525], 1e-3)
     close(np.take(figures(fit, "scale"), shown), [43.8556, 0.696185, 9.18637], 1e-3)
     close([fit["noise_sd"], fit["dof"], fit["log_evidence"]], [54.1725, 432.368, -2407.799], 1e-3)
+
+
+def default_is_lm() -> None:
+    """The values are those of R's lm, and the order of the columns is R's."""
+    teeth, births = R_FOLDER / "ToothGrowth.csv", R_FOLDER / "birthwt.csv"
+    fits = []
+    for data, formula, order in [
+        (teeth, "len ~ supp + dose", None),
+        (births, "bwt ~ smoke + age + lwt + C(race) + ptl + ht + ui + ftv", [0, 3, 4, 5, 1, 2]),
+        (
+            FOLDER / "penguins.csv",
+            "body_mass_g ~ flipper_length_mm * species + sex",
+            [0, 4, 1, 2, 3],
+        ),
+    ]:
+        model = smf.ols(formula, pd.read_csv(data))
+        # statsmodels puts categories first.
+        columns = [*(order or []), *range(len(order or []), model.exog.shape[1])]
+        fits.append(fitted(formula, data))
+        equals_least_squares(fits[-1], sm.OLS(model.endog, model.exog[:, columns]).fit(method="qr"))
+    close(estimate(fits[0], "supp[VC]"), [-3.7, -5.88991, -1.51009], 5e-6)
+    close([estimate(fits[0], "dose")[0], fits[0]["r_squared"]], [9.763571, 0.703797], 1e-6)
+    close(estimate(fits[1], "smoke"), -352.04 + 210.11 * np.array([0, -1, 1]), 1e-4)
+    close(estimate(fits[2], "flipper_length_mm"), [18.44, 10.79, 26.09], 5e-4)
+
+
+def blocked_design(file: str, formula: str, name: str, expected: list[float]) -> None:
+    """The expected mean and half-width come from a prototype that is good to 5%."""
+    mean, lower, upper = estimate(fitted(formula, R_FOLDER / file), name)
+    print(f"     {name} is {mean:.3f} ± {(upper - lower) / 2:.3f}")
+    close([mean, (upper - lower) / 2], expected, 0.05)
+
+
+def held_out(formula: str, old: pd.DataFrame, new: pd.DataFrame, model: Path) -> dict[str, Any]:
+    """Fits some rows, and returns the JSON of a check on others."""
+    blr("fit", formula, "-", "-o", model, stdin=old.to_csv(index=False))
+    check = blr("check", model, "-", "--held-out", "--json", stdin=new.to_csv(index=False))
+    return dict(json.loads(check))
+
+
+def refits_predict(data: Path, formula: str, most: float, model: Path) -> None:
+    frame = pd.read_csv(data)
+    errors = [
+        held_out(formula, frame.drop(row), frame.loc[[row]], model)["rmse"] for row in frame.index
+    ]
+    rmse = np.sqrt(np.mean(np.square(errors)))
+    print(f"     the RMSE is {rmse:.4g}, and may be {most}")
+    assert rmse <= most
+
+
+def splines_bridge_a_gap(count: int, model: Path) -> None:
+    frame = pd.read_csv(R_FOLDER / "co2_monthly.csv")
+    in_gap = frame["t"].between(1975, 1982, inclusive="left")
+    formula = f"co2 ~ spline(t, {count}) + fourier(t, 2, period=1)"
+    check = held_out(formula, frame[~in_gap], frame[in_gap], model)
+    print(f"     the RMSE is {check['rmse']:.3f}, with {check['coverage']:.1%} covered")
+    assert check["rmse"] < 0.6
+    assert check["coverage"] >= 0.9
+
+
+def repeated_rows_give_no_certainty(model: Path) -> None:
+    frame = cleaned("winequality-red.csv")
+    check = held_out("quality ~ .", frame[:14], frame[14:], model)
+    print(f"     {check['coverage']:.1%} of the other rows are covered")
+    assert check["coverage"] >= 0.9
 
 
 def drifting_sensor(model: Path) -> None:
@@ -224,6 +310,23 @@ def checks(model: Path) -> Iterator[tuple[str, Callable[[], None]]]:
         yield f"heights on {backend}", partial(heights, backend, model)
         yield f"adults step by step on {backend}", partial(adults_step_by_step, backend, model)
         yield f"diabetes on {backend}", partial(diabetes, backend)
+    yield "the default is R's lm where rows are ample", default_is_lm
+    for design in [
+        ("npk.csv", "yield ~ C(block) + N + P + K", "N", [5.617, 3.44]),
+        ("sleep.csv", "extra ~ group + C(ID)", "group", [1.58, 0.90]),
+    ]:
+        yield f"the effect in {design[0]}", partial(blocked_design, *design)
+    for data, formula, most in [
+        (R_FOLDER / "mtcars.csv", "mpg ~ .", 2.95),
+        (R_FOLDER / "UScrime.csv", "y ~ .", 265),
+        (FOLDER / "mcycle.csv", "accel ~ spline(times, 20)", 23.5),
+        (FOLDER / "mcycle.csv", "accel ~ spline(times, 40)", 23.5),
+    ]:
+        check = partial(refits_predict, data, formula, most, model)
+        yield f"refits of {formula} predict each row of {data.name}", check
+    for count in (10, 15, 20, 30, 40, 60, 80):
+        yield f"{count} splines bridge a gap in CO₂", partial(splines_bridge_a_gap, count, model)
+    yield "14 wines, two of them twice", partial(repeated_rows_give_no_certainty, model)
     yield "forgetting follows a drifting sensor", partial(drifting_sensor, model)
     yield "varying noise helps on mcycle.csv", partial(noise_helps_on_the_motorcycle, model)
     yield "stackloss.csv has outliers in rows 4 and 21", stack_loss_outliers

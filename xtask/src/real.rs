@@ -5,7 +5,7 @@ use crate::python;
 
 pub(crate) fn run(arguments: &[String]) -> Result {
     let [folder] = arguments else {
-        return Err("name the folder that holds real/: cargo xtask real FOLDER".into());
+        return Err("name the folder that holds real/ and r/: cargo xtask real FOLDER".into());
     };
     let folder = std::path::absolute(folder)?.join("real");
     let (venv, command) = python::prepare()?;

@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+pytestmark = pytest.mark.filterwarnings("ignore::blr.RenamedPriorWarning")
+
 FOLDER = Path(__file__).parent / "version-1"
 ANSWERS = json.loads((FOLDER / "answers.json").read_text())
 X, Y = np.array(ANSWERS.pop("X")), np.array(ANSWERS.pop("y"))

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod checks;
+mod default;
 mod docs;
 mod durability;
 mod examples;

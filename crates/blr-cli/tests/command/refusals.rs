@@ -82,7 +82,7 @@ fn a_bad_row_is_named_by_its_file_and_true_line() {
             sandbox.refuses(&format!("blr {command} bad.csv"), 1, &["bad.csv, line 70002", word]);
         }
     }
-    let unknown = "printf 'x,z,g\\n1,1,a\\n1,1,c\\n' | blr predict m.json -";
+    let unknown = "printf 'x,z,g\\n1,1,a\\n1,1,c\\n' | blr predict m.json - --new-levels error";
     assert_eq!(sandbox.refuses(unknown, 1, &["line 3", "level `c`", "`a`, `b`"]).out, "");
 }
 

@@ -112,7 +112,14 @@ class TableModel:
         warn_of_rows(None, cautions)
         return frame
 
-    def update(self, data: Any = None, *, prior: str | None = None, again: bool = False, **reading: Unpack[ReadOptions]) -> Self:
+    def update(
+        self,
+        data: Any = None,
+        *,
+        prior: str | None = None,
+        again: bool = False,
+        **reading: Unpack[ReadOptions],
+    ) -> Self:
         """Add rows, which may bring new levels. The ranges of the bases stay as they are.
 
         A file or a frame that the model already holds is refused, unless `again` is true.
@@ -191,8 +198,13 @@ class TableModel:
         return draws
 
     def check(
-        self, data: Any, held_out: bool = False, level: float = 0.95, *, new_levels: NewLevels = "widen",
- **reading: Unpack[ReadOptions]
+        self,
+        data: Any,
+        held_out: bool = False,
+        level: float = 0.95,
+        *,
+        new_levels: NewLevels = "widen",
+        **reading: Unpack[ReadOptions],
     ) -> Result:
         """Return the dict of `blr check --json`: scores, and findings in plain words.
 
@@ -229,8 +241,13 @@ class TableModel:
             return self._model.meeting(new_levels).figure(kind, rows, choices)
 
     def report(
-        self, data: Any, held_out: bool = False, level: float = 0.95, *, new_levels: NewLevels = "widen",
- **reading: Unpack[ReadOptions]
+        self,
+        data: Any,
+        held_out: bool = False,
+        level: float = 0.95,
+        *,
+        new_levels: NewLevels = "widen",
+        **reading: Unpack[ReadOptions],
     ) -> Report:
         """Return the page of `blr report`, which a notebook shows and `save` writes."""
         choices = _choices((), (), held_out, level, 5, 0)

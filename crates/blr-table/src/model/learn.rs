@@ -47,7 +47,10 @@ impl Model {
         }
         model.design.expect_named_levels(&tally, plan.like)?;
         model.design.settle();
-        model.tally.unusual = tally.unusual;
+        if plan.like.is_some() {
+            // Any other range is that of these rows, or the formula's own choice.
+            model.tally.unusual = tally.unusual;
+        }
         model.take_prior_mean(settings)?;
         model.posterior()?;
         model.reweight(table, settings)?;
