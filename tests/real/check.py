@@ -226,14 +226,15 @@ def refits_predict(data: Path, formula: str, most: float, model: Path) -> None:
     assert rmse <= most
 
 
-def splines_bridge_a_gap(count: int, model: Path) -> None:
-    frame = pd.read_csv(R_FOLDER / "co2_monthly.csv")
+def splines_bridge_a_gap(model: Path) -> None:
+    frame, misses = pd.read_csv(R_FOLDER / "co2_monthly.csv"), []
     in_gap = frame["t"].between(1975, 1982, inclusive="left")
-    formula = f"co2 ~ spline(t, {count}) + fourier(t, 2, period=1)"
-    check = held_out(formula, frame[~in_gap], frame[in_gap], model)
-    print(f"     the RMSE is {check['rmse']:.3f}, with {check['coverage']:.1%} covered")
-    assert check["rmse"] < 0.6
-    assert check["coverage"] >= 0.9
+    for count in range(10, 81):
+        formula = f"co2 ~ spline(t, {count}) + fourier(t, 2, period=1)"
+        check = held_out(formula, frame[~in_gap], frame[in_gap], model)
+        if check["rmse"] >= 0.6 or check["coverage"] < 0.9:
+            misses.append(f"{count}: RMSE {check['rmse']:.3f}, {check['coverage']:.1%} covered")
+    assert not misses, "\n".join(misses)
 
 
 def repeated_rows_give_no_certainty(model: Path) -> None:
@@ -324,8 +325,7 @@ def checks(model: Path) -> Iterator[tuple[str, Callable[[], None]]]:
     ]:
         check = partial(refits_predict, data, formula, most, model)
         yield f"refits of {formula} predict each row of {data.name}", check
-    for count in (10, 15, 20, 30, 40, 60, 80):
-        yield f"{count} splines bridge a gap in CO₂", partial(splines_bridge_a_gap, count, model)
+    yield "10 to 80 splines bridge a gap in CO₂", partial(splines_bridge_a_gap, model)
     yield "14 wines, two of them twice", partial(repeated_rows_give_no_certainty, model)
     yield "forgetting follows a drifting sensor", partial(drifting_sensor, model)
     yield "varying noise helps on mcycle.csv", partial(noise_helps_on_the_motorcycle, model)

@@ -37,7 +37,7 @@ impl<'a> Effects<'a> {
 
     pub(super) fn coefficients(&self) -> Vec<Coefficient> {
         let plain = |estimate: &&Estimate| Coefficient {
-            name: estimate.name.clone() + if estimate.leans_on_prior() { " *" } else { "" },
+            name: estimate.name.clone() + if estimate.leans_on_prior { " *" } else { "" },
             mean: estimate.mean,
             sd: estimate.sd,
             interval: estimate.lower.zip(estimate.upper),
@@ -52,7 +52,7 @@ impl<'a> Effects<'a> {
             let kind = if term.is_curve { "a curve of " } else { "" };
             format!("Not listed: {name}, {kind}{columns} ({:.1} effective).", term.edf)
         });
-        let is_marked = self.estimates.iter().any(|estimate| estimate.leans_on_prior());
+        let is_marked = self.estimates.iter().any(|estimate| estimate.leans_on_prior);
         aside.chain(is_marked.then(|| format!("{PRIOR_MARK}.")))
     }
 

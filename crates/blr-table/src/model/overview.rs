@@ -88,6 +88,9 @@ pub struct Estimate {
     pub prior_share: f64,
     /// The degrees of freedom of its distribution, or `None` if that is Gaussian.
     pub dof: Option<f64>,
+    /// Whether the prior, more than the rows, decides it. The table marks such a one.
+    #[serde(skip)]
+    pub leans_on_prior: bool,
 }
 
 /// One term of the formula.
@@ -211,6 +214,10 @@ impl Model {
             let (name, is_curve, places) = (term.name, term.is_curve, first..coefficients.len());
             terms.push(TermOverview { name, columns: places.len(), edf, is_curve, places });
         }
+        if self.design.has_intercept() && terms.iter().any(|term| term.is_curve) {
+            // The intercept is then part of the curve, and as little an effect as its other coefficients.
+            coefficients[0].leans_on_prior = false;
+        }
         (coefficients, terms)
     }
 
@@ -259,11 +266,6 @@ impl Model {
 }
 
 impl Estimate {
-    /// Tells whether the prior, more than the rows, decides it. The table marks such a one.
-    pub fn leans_on_prior(&self) -> bool {
-        self.status == Role::Fitted && self.prior_share > 0.5
-    }
-
     fn of(
         name: String,
         coefficient: Coefficient,
@@ -288,6 +290,7 @@ impl Estimate {
             upper: interval.map(|interval| interval.upper),
             status,
             prior_share,
+            leans_on_prior: status == Role::Fitted && prior_share > 0.5,
             dof: Some(distribution.dof()).filter(|dof| dof.is_finite()),
         })
     }
@@ -302,7 +305,7 @@ impl Estimate {
         };
         let (mean, lower, upper) =
             (number(Some(self.mean)), number(self.lower), number(self.upper));
-        let mark = self.leans_on_prior().then(|| "*".to_owned());
+        let mark = self.leans_on_prior.then(|| "*".to_owned());
         [self.name.clone(), mean, sd, lower, upper].into_iter().chain(mark).collect()
     }
 }
