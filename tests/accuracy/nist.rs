@@ -52,6 +52,11 @@ impl Problem {
         })
     }
 
+    /// The certified values are those of least squares, which the default is only from five rows to a slope.
+    fn repeats_to_be_ample(&self) -> usize {
+        (5 * self.basis.width() + usize::from(self.prior.has_intercept())).div_ceil(self.rows.len())
+    }
+
     /// Repeating the rows leaves the coefficients as they are, and takes the path for large inputs.
     fn digits(&self, on: AnyBackend, repeats: usize) -> Result<f64> {
         let (count, row) = (self.rows.len() * repeats, |i: usize| &self.rows[i % self.rows.len()]);
@@ -70,15 +75,16 @@ pub(crate) fn check(folder: &Path) -> Result<bool> {
         std::fs::read(&file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
     let (facts, mut enough): (Value, bool) = (serde_json::from_slice(&text)?, true);
     for (title, prior, repeats, allowance) in [
-        ("NIST, as published", Prior::flat(), 1, 0.0),
-        ("NIST, repeated 10,000 times", Prior::flat(), 10_000, 2.0),
-        ("NIST under the default", Prior::auto(), 1, 0.0),
-        ("The same, repeated", Prior::auto(), 10_000, 2.0),
+        ("NIST, as published", Prior::flat(), Some(1), 0.0),
+        ("NIST, repeated 10,000 times", Prior::flat(), Some(10_000), 2.0),
+        ("The default, on ample rows", Prior::auto(), None, 0.0),
+        ("The default, 10,000 times", Prior::auto(), Some(10_000), 2.0),
     ] {
         table::print_header(title);
         for (name, required) in REQUIRED {
             let file = folder.join(format!("{name}.csv"));
             let problem = Problem::read(&file, &facts[name], prior.clone())?;
+            let repeats = repeats.unwrap_or_else(|| problem.repeats_to_be_ample());
             enough &=
                 table::print_row(name, required - allowance, |on| problem.digits(on, repeats))?;
         }
