@@ -91,7 +91,7 @@ def test_dates_periods_and_bins_from_pandas(frame):
     frame["y"] = 0.5 * (frame["date"] - pd.Timestamp("1970-01-01")).dt.days + frame["x"]
     for column in ("month", "date"):
         assert_allclose(blr.fit(f"y ~ {column} + x", frame, prior="flat").coef[column], 0.5)
-    assert list(blr.fit("y ~ bin", frame).coef)[1:] == ["bin[(0, 2]]", "bin[(2, 9]]"]
+    assert list(blr.fit("y ~ bin", frame).coef)[1:] == ["bin[(2, 9]]"]
 
 
 @pytest.mark.parametrize("kind", ["pandas", "pandas objects", "pandas nullable", "polars", "arrow"])
@@ -158,7 +158,10 @@ REFUSALS = {
         ValueError,
         lambda model, frame: model.update(frame.assign(y=[0] * 299 + [np.inf])),
     ),
-    "zebra": (ValueError, lambda model, frame: model.predict(frame.assign(kind="zebra"))),
+    "zebra": (
+        ValueError,
+        lambda model, frame: model.predict(frame.assign(kind="zebra"), new_levels="error"),
+    ),
     "level is 95": (ValueError, lambda model, frame: model.predict(frame, 95)),
     r"only one of the models has `C\(kind\)`": (
         ValueError,
@@ -172,7 +175,7 @@ REFUSALS = {
     "cannot be opened as a model": (ValueError, lambda model, frame: blr.load(__file__)),
     "must be a formula": (TypeError, lambda model, frame: blr.fit(frame, frame["y"])),
     "y ~ poly": (ValueError, lambda model, frame: blr.fit("y ~ poly(x", frame)),
-    "no prior": (ValueError, lambda model, frame: blr.fit(FORMULA, frame, prior="ridge")),
+    "no prior": (ValueError, lambda model, frame: blr.fit(FORMULA, frame, prior="lasso")),
     "'weight'": (TypeError, lambda model, frame: blr.fit(FORMULA, frame, weight="dose")),
     "weights": (TypeError, lambda model, frame: blr.fit(FORMULA, frame, weights=frame["dose"])),
     "decimal is": (ValueError, lambda model, frame: blr.fit(FORMULA, frame, decimal=";")),

@@ -103,13 +103,14 @@ def test_ard_holds_useless_columns_at_zero(rng):
     assert_array_equal(model.coef_cov_ != 0, np.outer(model.support_, model.support_))
 
 
-def test_two_rows_give_infinite_spreads_and_finite_intervals(data):
+def test_two_rows_give_infinite_covariances_and_finite_sds(data):
     X, y = data
     model = BayesianRegressor().fit(X[:2], y[:2])
     assert np.isposinf(np.diag(model.coef_cov_)).all()
     assert not np.isnan(model.joint_cov_).any()
-    assert np.isposinf(model.predict(X, return_std=True)[1]).all()
-    assert np.isfinite(model.predict_interval(X)).all()
+    (mean, sd), (_, upper) = model.predict(X, return_std=True), model.predict_interval(X)
+    assert np.isfinite(upper).all()
+    assert_allclose(sd, (upper - mean) / stats.norm.ppf(0.975))
 
 
 def test_draws_have_the_posterior_s_moments(data):

@@ -92,7 +92,8 @@ def test_a_model_remembers_its_missing_markers():
     with pytest.warns(blr.SkippedRowsWarning):
         model = blr.fit("y ~ x", rows, missing=-999)
     assert np.isnan(model.predict(rows)["mean"][3])
-    assert model.predict(rows, missing="")["mean"][3] < -1000
+    with pytest.warns(blr.UnusualRowsWarning, match="far outside"):
+        assert model.predict(rows, missing="")["mean"][3] < -1000
     assert model.check(rows)["rows"] == 39
     with pytest.warns(blr.SkippedRowsWarning):
         assert model.update({"x": [-999, 1], "y": [1, 2]}).rows == 40

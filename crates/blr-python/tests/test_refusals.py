@@ -73,7 +73,7 @@ BAD_CALLS = {
 }
 
 BAD_PARAMETERS = {
-    'prior is "ridge"': {"prior": "ridge"},
+    'prior is "lasso"': {"prior": "lasso"},
     'not prior="flat"': {"prior": "flat", "prior_precision": 1.0},
     'not prior="gaussian"': {"prior": "gaussian", "noise_prior": (1, 1)},
     "needs noise_prior": {"prior": "conjugate", "prior_precision": 1.0},
@@ -123,10 +123,11 @@ def test_bad_parameters(data, message):
     assert_refused(model, message, lambda: model.learn_one(X[0], y[0]))
 
 
-def test_flat_names_dependent_columns(data):
+def test_flat_holds_a_dependent_column_at_zero(data):
     frame = pd.DataFrame(data[0], columns=[*"abcd"]).eval("e = a + 2 * c")
-    with pytest.raises(ValueError, match="`a`, `c` and `e`.*`auto`"):
-        BayesianRegressor("flat").fit(frame, data[1])
+    model = BayesianRegressor("flat").fit(frame, data[1])
+    assert list(model.support_) == [True, True, True, True, False]
+    assert model.coef_ == pytest.approx([*BayesianRegressor("flat").fit(*data).coef_, 0])
 
 
 def test_a_damaged_pickle_is_refused(data):
