@@ -39,6 +39,9 @@ pub(crate) use saved_as;
 /// The rows, the columns, and the entries by columns.
 pub(crate) type Matrix = (usize, usize, Vec<f64>);
 
+/// A hash of the features, the columns of the levels, and a hash of the target.
+pub(crate) type Row = (u64, Vec<usize>, u64);
+
 plain! {
     /// Each row of an upper triangular matrix, from its diagonal on.
     pub(crate) struct Triangle(Vec<Vec<f64>>);
@@ -50,8 +53,8 @@ plain! {
         pub unfaded: Option<Unfaded>,
         /// Each term lists the parts that it multiplies.
         pub terms: Option<Vec<Vec<Part>>>,
-        /// While rows are few: each distinct one's hash, the columns of its levels, and its count.
-        pub distinct: Option<Vec<(u64, Vec<usize>, f64)>>,
+        /// While rows are few: each distinct one, and its count.
+        pub distinct: Option<Vec<(Row, f64)>>,
     }
 
     pub(crate) struct Tally {

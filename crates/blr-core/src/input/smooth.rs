@@ -87,7 +87,10 @@ fn pieces(part: &Part, ids: usize) -> Vec<Piece> {
     let new = |id: usize, width: usize, kind: Kind| Some(Part { id, width, kind, anchor: 0.0 });
     vec![
         (None, vec![(0..count).map(|digit| (digit, 1.0)).collect()]),
-        (new(ids + 2 * part.id, 1, Kind::Plain), vec![line.iter().copied().enumerate().collect()]),
-        (new(ids + 2 * part.id + 1, count - 2, Kind::Pooled), (1..count - 1).map(wiggle).collect()),
+        (new(ids + 2 * part.id, 1, Kind::Line), vec![line.iter().copied().enumerate().collect()]),
+        (
+            new(ids + 2 * part.id + 1, count - 2, Kind::Wiggles),
+            (1..count - 1).map(wiggle).collect(),
+        ),
     ]
 }

@@ -17,6 +17,10 @@ pub(crate) enum Kind {
     Spline,
     /// Functions whose coefficients are alike, and so share a variance of their own.
     Pooled,
+    /// The straight line of a spline that has been split, which is plain.
+    Line,
+    /// The rest of it, which is pooled.
+    Wiggles,
 }
 
 /// One factor of a term: a family of functions, or an input itself.
@@ -66,6 +70,18 @@ impl Term {
 
     pub(crate) fn has(&self, kind: Kind) -> bool {
         self.0.iter().any(|part| part.kind == kind)
+    }
+
+    /// Tells whether it has a variance of its own.
+    pub(crate) fn is_pooled(&self) -> bool {
+        self.has(Kind::Pooled) || self.has(Kind::Wiggles)
+    }
+
+    /// Tells whether its coefficients are effects that people read: slopes, and differences between levels.
+    pub(crate) fn is_effect(&self) -> bool {
+        self.0.iter().all(|part| {
+            matches!((part.kind, part.width), (Kind::Plain, 1) | (Kind::Category { .. }, _))
+        })
     }
 
     /// Returns the columns into which each part goes with its `digit`, or with any if that is `None`.

@@ -58,18 +58,17 @@ impl<B: Backend> Posterior<B> {
     /// Returns the relations that the fitted rows keep to. Under `auto` and `flat`, a new row that breaks one
     /// gets the variance of a weak prior, since the rows say nothing of what happens then.
     pub fn aliases(&self) -> Vec<Alias> {
-        let (state, open) = (&self.state, &self.state.fit.open);
-        let alias = |(axis, feature): (usize, usize)| {
-            let mut unit = vec![0.0; state.weights.len()];
-            unit[axis] = -1.0;
+        let (state, aliased) = (&self.state, &self.state.fit.aliased);
+        let alias = |(index, feature): (usize, Option<usize>)| {
+            let (feature, mut unit) = (feature?, vec![0.0; aliased.len()]);
+            unit[index] = -1.0;
             let (constant, slopes) =
-                state.unanchored(state.fit.solution.frame.coefficients(&unit, 0.0));
+                state.unanchored(state.fit.departures.as_ref()?.coefficients(&unit, 0.0));
             let parts =
                 slopes.into_iter().enumerate().filter(|&(other, by)| other != feature && by != 0.0);
-            Alias { feature, constant, parts: parts.collect() }
+            Some(Alias { feature, constant, parts: parts.collect() })
         };
-        let axes = (state.weights.len() - open.len()..).zip(open);
-        axes.filter_map(|(axis, open)| Some((axis, open.feature?))).map(alias).collect()
+        aliased.iter().map(|aliased| aliased.feature).enumerate().filter_map(alias).collect()
     }
 
     /// Returns, for each row, the feature of the first of those [aliases](Posterior::aliases) that it breaks.
@@ -84,26 +83,20 @@ impl<B: Backend> Posterior<B> {
         /// A smaller step, in the column's scale, adds nothing to an interval that anyone could see.
         const LEAST_STEP: f64 = 1e-6;
         let (source, fit) = (self.state.source(features)?, &self.state.fit);
-        let (mut broken, first) =
-            (vec![-1.0; source.rows], self.state.weights.len() - fit.open.len());
-        if !fit.open.is_empty() {
-            for_each_block(
-                &fit.solution.frame,
-                &source,
-                vec![&mut broken],
-                &|_, mut block, out| {
-                    for (index, open) in fit.open.iter().enumerate().rev() {
-                        let steps = out[0].iter_mut().zip(block.column(first + index));
-                        steps
-                            .filter(|(_, step)| step.abs() > LEAST_STEP * open.scale)
-                            .for_each(|(out, _)| *out = index as f64);
-                    }
-                },
-            )?;
+        let mut broken = vec![-1.0; source.rows];
+        if let Some(departures) = &fit.departures {
+            for_each_block(departures, &source, vec![&mut broken], &|_, mut block, out| {
+                for (index, aliased) in fit.aliased.iter().enumerate().rev() {
+                    let steps = out[0].iter_mut().zip(block.column(index));
+                    steps
+                        .filter(|(_, step)| step.abs() > LEAST_STEP * aliased.scale)
+                        .for_each(|(out, _)| *out = index as f64);
+                }
+            })?;
         }
         Ok(broken
             .into_iter()
-            .map(|index| fit.open.get(index as usize).filter(|_| index >= 0.0)?.feature)
+            .map(|index| fit.aliased.get(index as usize).filter(|_| index >= 0.0)?.feature)
             .collect())
     }
 }

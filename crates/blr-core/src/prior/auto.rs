@@ -6,7 +6,7 @@ use super::fit::{Fit, Status, Tuning};
 use super::flat;
 use super::ridge::{expect_two_rows, log_likelihood};
 use crate::error::Result;
-use crate::input::Kind;
+use crate::input::{Kind, Term};
 use crate::solver::{Problem, Solution, Solver};
 use crate::summary::AMPLE_ROWS;
 
@@ -23,15 +23,16 @@ pub(super) fn fit(problem: Problem<'_>) -> Result<Fit> {
         (0..columns.len())
             .filter_map(|j| Some((feature(j)?, j)))
             .for_each(|(own, j)| statuses[own] = fit.statuses[j]);
-        fit.open.iter_mut().for_each(|open| open.feature = open.feature.and_then(feature));
+        fit.aliased.iter_mut().for_each(|open| open.feature = open.feature.and_then(feature));
         fit.sources.iter_mut().for_each(|source| *source = columns[*source].parts[0].0);
+        fit.departures = fit.departures.map(|frame| frame.compose(&columns, problem.origin()));
         let composed = fit.solution.frame.compose(&columns, problem.origin());
         fit.coding.split = Some((std::mem::replace(&mut fit.solution.frame, composed), columns));
         return Ok(Fit { statuses, ..fit });
     }
 
     let columns = coded_columns(problem);
-    let is_pooled = moments.terms.as_ref().is_some_and(|terms| terms.has(Kind::Pooled));
+    let is_pooled = moments.terms.as_ref().is_some_and(|terms| terms.0.iter().any(Term::is_pooled));
     if is_ample(problem, columns.len()) && !is_pooled && moments.unfaded.is_none() {
         let solver = flat::coded(problem, &columns)?;
         if solver.rank() == solver.width() {
@@ -82,8 +83,8 @@ fn shrink(problem: Problem<'_>) -> Result<Fit> {
 /// Returns ln p(y) at the solution's variances. `unshrunk` is the solution of the `rank` flat columns alone,
 /// if there are others.
 ///
-/// A flat prior has no evidence, so here those columns have Zellner's g-prior (1986). g is n, or the F statistic
-/// where that is larger, since a fixed g cannot tell a good fit from a far better one (Liang et al., 2008).
+/// A flat prior has no evidence, so here those columns have the unit-information prior about their estimates (Kass
+/// and Wasserman, 1995). Each then costs ½·ln(1 + n), as in the BIC, whatever the others explain.
 fn log_evidence(
     solver: &Solver<'_>,
     problem: Problem<'_>,
@@ -92,23 +93,12 @@ fn log_evidence(
     rank: usize,
 ) -> Option<f64> {
     (!solver.is_exact() || problem.noise_precision.is_some()).then(|| {
-        let (flat, first, root_misfit) =
-            (unshrunk.unwrap_or(solution), solution.frame.first(), solution.root_misfit());
-        // Sums of squares are in units of Q.
-        let explained = ((solver.target_norm() / root_misfit).powi(2)
-            - (flat.root_misfit() / root_misfit).powi(2))
-        .max(0.0);
-        let per_noise = problem
-            .noise_precision
-            .map_or((problem.free_count() - rank as f64).max(1.0), |precision| {
-                precision * root_misfit.powi(2)
-            });
-        let g = problem.count.max(explained * per_noise / rank.max(1) as f64);
+        let first = solution.frame.first();
         let shrunk = unshrunk.map_or(0.0, |flat| {
             solution.half_log_determinant(first) - flat.half_log_determinant(first)
         });
-        log_likelihood(problem, root_misfit * (1.0 + explained / (1.0 + g)).sqrt())
+        log_likelihood(problem, solution.root_misfit())
             - shrunk
-            - 0.5 * rank as f64 * g.ln_1p()
+            - 0.5 * rank as f64 * problem.count.ln_1p()
     })
 }

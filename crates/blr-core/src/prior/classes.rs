@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use super::confounding::largest_shrinkage;
 use super::design::WEAK_SD;
 use super::freeing::{Candidate, free};
 use super::marginal::{Median, Misfit};
@@ -43,6 +44,8 @@ struct Class {
     shrinkage: f64,
     edf: f64,
     log_occam_factor: f64,
+    /// The cap of a pooled term.
+    most: f64,
 }
 
 pub(super) struct Classes<'a> {
@@ -68,10 +71,7 @@ impl<'a> Classes<'a> {
         let term = |(index, axes): &(usize, Range<usize>)| Term {
             axes: axes.clone(),
             rank: solver.rank_of(&Vec::from_iter(axes.clone())),
-            is_pooled: moments
-                .terms
-                .as_ref()
-                .is_some_and(|terms| terms.0[*index].has(Kind::Pooled)),
+            is_pooled: moments.terms.as_ref().is_some_and(|terms| terms.0[*index].is_pooled()),
         };
         let terms: Vec<Term> = solver.terms.iter().map(term).collect();
         let activity = moments.unfaded.as_ref().map(|_| solver.variances_of_columns());
@@ -92,6 +92,7 @@ impl<'a> Classes<'a> {
             shrinkage: 1.0,
             edf: members.iter().map(|&index| terms[index].rank as f64).sum(),
             log_occam_factor: 0.0,
+            most: f64::INFINITY,
         };
         let classes = shrunk
             .chunk_by(|a, b| class_rank(a) == class_rank(b) && !terms[*a].is_pooled)
@@ -111,7 +112,28 @@ impl<'a> Classes<'a> {
             all.set(index, all.cap(index).min(1.0));
         }
         all.classes.retain(|class| class.shrinkage > 0.0);
+        all.protect_effects();
         all
+    }
+
+    /// Caps each spline's λ so that it biases no effect that is not shrunk.
+    fn protect_effects(&mut self) {
+        let Some(described) = &self.solver.problem.moments.terms else { return };
+        let (described, mut free) =
+            (|term: usize| &described.0[self.solver.terms[term].0], Vec::new());
+        for (index, term) in self.terms.iter().enumerate() {
+            if !term.is_pooled && self.variances.shrinkages[term.axes.start] == self.least {
+                free.extend(
+                    term.axes.clone().map(|axis| (axis, index, described(index).is_effect())),
+                );
+            }
+        }
+        for class in
+            self.classes.iter_mut().filter(|class| described(class.members[0]).has(Kind::Wiggles))
+        {
+            let wiggles = Vec::from_iter(self.terms[class.members[0]].axes.clone());
+            class.most = largest_shrinkage(self.solver, &wiggles, &free);
+        }
     }
 
     fn set(&mut self, index: usize, shrinkage: f64) {
@@ -126,7 +148,7 @@ impl<'a> Classes<'a> {
     fn cap(&self, index: usize) -> f64 {
         let rank = self.classes[index].rank;
         if rank == usize::MAX {
-            return f64::INFINITY;
+            return self.classes[index].most;
         }
         let (mut columns, all) =
             (self.columns_up_to(rank), self.terms.iter().map(|term| term.rank).sum::<usize>());

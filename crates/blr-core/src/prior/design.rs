@@ -1,10 +1,10 @@
 //! A design that may be short of full rank: its references, its aliased columns, and the prior of the
 //! directions that its rows leave open.
 
-use super::fit::{Fit, Open, Status};
+use super::fit::{Aliased, Fit, Status};
 use crate::error::Result;
 use crate::input::{Kind, Relation};
-use crate::solver::{Problem, Sizes, Solver};
+use crate::solver::{Frame, Problem, Sizes, Solver};
 
 /// The weak prior's sd, in sds of the target for one sd of a column: the default of rstanarm (Gelman et al.,
 /// 2008). It allows any effect that the target's own spread does.
@@ -56,22 +56,35 @@ impl<'a> Design<'a> {
         let mut coded = Solver::of_columns(problem, &sizes, &columns)?;
         coded.drop_doubtful_pivots();
 
-        let (mut scales, mut axes) = (self.scales(&sizes), Vec::new());
+        let (scales, weak_sd) = (self.scales(&sizes), WEAK_SD * solver.target_scale);
+        let (mut departures, mut open, mut is_short) = (Vec::new(), Vec::new(), false);
         fit.coding.folds = references(problem);
         fit.coding.folds.iter().for_each(|relation| fit.statuses[relation.0] = Status::Reference);
         for (column, relation) in coded.aliases(&sizes) {
-            if fit.statuses[column] == Status::Fitted {
-                fit.statuses[column] = Status::Aliased;
+            let others = relation.parts.iter().map(|&(other, by)| (other, -by));
+            let departure = Vec::from_iter([(column, 1.0)].into_iter().chain(others));
+            let is_solved = fit.statuses[column] == Status::Fitted;
+            if is_solved && solver.has_spare_rows() {
+                is_short = true;
+            } else {
+                open.push((departure.clone(), weak_sd / scales[column]));
             }
-            let scale = std::mem::take(&mut scales[column]);
-            let axis = [(column, 1.0)]
-                .into_iter()
-                .chain(relation.parts.iter().map(|&(other, by)| (other, -by)));
-            axes.push((axis.collect(), WEAK_SD * solver.target_scale / scale));
-            fit.open.push(Open { feature: Some(column), scale });
+            fit.statuses[column] = if is_solved { Status::Aliased } else { Status::LeftOut };
+            fit.aliased.push(Aliased { feature: Some(column), scale: scales[column] });
             fit.coding.folds.push((column, relation));
+            departures.push(departure);
         }
-        fit.solution.open(axes);
+        // Which column comes out aliased depends on the order and the references. The null space does not.
+        if is_short {
+            let axes = Vec::from_iter(
+                (0..solver.width()).filter(|&axis| !is_pooled(solver.columns[axis])),
+            );
+            let scales = Vec::from_iter(axes.iter().map(|&axis| scales[solver.columns[axis]]));
+            open.extend(solver.null_space(&axes, &scales).into_iter().map(|axis| (axis, weak_sd)));
+        }
+        fit.solution.open(open);
+        fit.departures =
+            (!departures.is_empty()).then(|| Frame::new(false, problem.origin(), departures));
         Ok(fit)
     }
 

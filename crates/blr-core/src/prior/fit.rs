@@ -2,7 +2,7 @@
 
 use super::coding::Coding;
 use crate::linalg::Factor;
-use crate::solver::{Solution, Solver, Variances};
+use crate::solver::{Frame, Solution, Solver, Variances};
 
 /// The part that a coefficient plays in a fit. All but [`Status::Fitted`] are exactly zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,17 +66,18 @@ pub(crate) struct Fit {
     pub coding: Coding,
     /// A feature of the term behind each z, but for the open ones.
     pub sources: Vec<usize>,
-    /// What each of the solution's open coordinates stands for.
-    pub open: Vec<Open>,
+    /// The features that equal combinations of others in every fitted row, and each one's departure from that.
+    pub aliased: Vec<Aliased>,
+    pub departures: Option<Frame>,
     /// The factor of the rows alone, in the same coordinates, if there is a penalty.
     pub data: Option<Factor>,
 }
 
-/// The amount by which a feature differs from what it equals in every fitted row.
+/// A feature that is aliased or constant. A piece of a spline is no feature.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Open {
+pub(crate) struct Aliased {
     pub feature: Option<usize>,
-    /// A typical amount.
+    /// A typical departure.
     pub scale: f64,
 }
 
@@ -107,7 +108,8 @@ impl Fit {
             residual_dof: None,
             coding: Coding::default(),
             sources,
-            open: Vec::new(),
+            aliased: Vec::new(),
+            departures: None,
             data,
         }
     }

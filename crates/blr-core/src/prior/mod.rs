@@ -4,6 +4,7 @@ mod ard;
 mod auto;
 mod classes;
 mod coding;
+mod confounding;
 mod design;
 mod evidence;
 mod fit;

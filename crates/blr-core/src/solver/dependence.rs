@@ -1,6 +1,7 @@
 //! Columns that are combinations of earlier ones.
 
 use super::Solver;
+use super::frame::Axis;
 use super::penalty::PenaltyRow;
 use super::problem::Sizes;
 use super::variances::Variances;
@@ -57,6 +58,42 @@ impl Solver<'_> {
             (column, Combination { constant, parts })
         };
         (0..self.width()).filter(|&j| self.factor.pivot(j) == 0.0).map(relation).collect()
+    }
+
+    /// Returns the combinations of the z `axes` that are zero in every row, as sums of features. Their coefficients
+    /// are orthonormal once each is multiplied by its entry of `scales`, so no z is special among them.
+    pub(crate) fn null_space(&self, axes: &[usize], scales: &[f64]) -> Vec<Axis> {
+        let mut factor = self.factor.select(axes);
+        let least = |&axis: &usize| {
+            if self.factor.pivot(axis) == 0.0 { self.least_pivot(axis) } else { -1.0 }
+        };
+        factor.deflate(&Vec::from_iter(axes.iter().map(least)));
+        let mut basis: Vec<Vec<f64>> = Vec::new();
+        for last in (0..axes.len()).filter(|&j| factor.pivot(j) == 0.0) {
+            checkpoint::pass();
+            let mut null = factor.regress(last, last);
+            null.push(-1.0);
+            vector::multiply(&mut null, scales);
+            // Gram and Schmidt. The last entry is this one's alone, so it cannot cancel.
+            for earlier in &basis {
+                let along = vector::dot(&null, earlier);
+                vector::add_scaled(&mut null, -along, earlier);
+            }
+            let length = vector::dot(&null, &null).sqrt();
+            vector::scale(&mut null, 1.0 / length);
+            basis.push(null);
+        }
+        let in_features = |null: Vec<f64>| {
+            let mut weights = vec![0.0; self.frame.size()];
+            for ((&axis, scale), value) in
+                axes.iter().zip(scales).zip(null).filter(|pair| pair.1.abs() > 1e-14)
+            {
+                weights[self.frame.first() + axis] = value / scale;
+            }
+            let slopes = self.frame.coefficients(&weights, 0.0).1;
+            slopes.into_iter().enumerate().filter(|part| part.1 != 0.0).collect()
+        };
+        basis.into_iter().map(in_features).filter(|axis: &Axis| !axis.is_empty()).collect()
     }
 
     /// Returns the pivot of a penalised factor under which a z without a prior is not determined.

@@ -141,7 +141,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Returns the length of the target.
-    pub(crate) fn target_norm(&self) -> f64 {
+    fn target_norm(&self) -> f64 {
         (0..=self.width())
             .fold(0.0, |norm, j| vector::hypot(norm, self.factor.row(j)[self.width()]))
     }
@@ -189,6 +189,31 @@ impl<'a> Solver<'a> {
         let mut factor = factor.trailing(others.len());
         factor.set_pivot(block.len(), factor.last_pivot().max(self.factor.last_pivot()));
         self.ridge(&factor, block)
+    }
+
+    /// Returns the ridge problem in which the column `axis` is the target of the columns `block`, with `free`
+    /// ones beside them. There is none if those alone account for it.
+    pub(crate) fn profile_of(&self, axis: usize, block: &[usize], free: &[usize]) -> Option<Ridge> {
+        let mut factor = self.factor.select(&[free, block, &[axis]].concat());
+        let least = free
+            .iter()
+            .map(|&axis| self.least_pivot(axis))
+            .chain(block.iter().map(|&axis| self.rounding[axis]));
+        factor.deflate(&Vec::from_iter(least));
+        let factor = factor.trailing(free.len());
+        (factor.last_pivot() > self.least_pivot(axis)).then(|| self.ridge(&factor, block))
+    }
+
+    /// Returns the share of each of the columns `axes` that the columns `block` explain.
+    pub(crate) fn explained_by(&self, block: &[usize], axes: &[usize]) -> Vec<f64> {
+        let mut factor = self.factor.select(&[block, axes].concat());
+        factor.deflate(&Vec::from_iter(block.iter().map(|&axis| self.rounding[axis])));
+        let left = factor.trailing(block.len()).column_norms();
+        let whole = factor.column_norms().split_off(block.len());
+        left.iter()
+            .zip(whole)
+            .map(|(left, whole)| if whole > 0.0 { 1.0 - (left / whole).powi(2) } else { 0.0 })
+            .collect()
     }
 
     fn ridge(&self, factor: &Factor, axes: &[usize]) -> Ridge {

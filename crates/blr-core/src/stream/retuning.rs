@@ -14,7 +14,7 @@ const SHARE_OF_HALF_LIFE: f64 = 0.5;
 const SHARE_OF_WINDOW: f64 = 0.125;
 
 /// With fewer remembered rows to a coefficient than this, those shares fall with the square of the rows.
-const AMPLE_ROWS: f64 = 50.0;
+const LONG_MEMORY: f64 = 50.0;
 
 /// They fall to no less than this much of themselves, or tuning would take all of a short memory's time.
 const LEAST_SHARE: f64 = 0.05;
@@ -32,7 +32,8 @@ pub(super) fn interval(
 ) -> u64 {
     let stretch = if prior_leverage < WEAK_LEVERAGE { WEAK_STRETCH } else { 1.0 };
     let part_of = |rows: f64, share: f64| {
-        let ampleness = (rows / (AMPLE_ROWS * coefficients as f64)).powi(2).clamp(LEAST_SHARE, 1.0);
+        let ampleness =
+            (rows / (LONG_MEMORY * coefficients as f64)).powi(2).clamp(LEAST_SHARE, 1.0);
         (stretch * rows * share * ampleness) as u64
     };
     let until_forgotten = match memory {

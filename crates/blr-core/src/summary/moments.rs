@@ -106,11 +106,11 @@ impl Moments {
         weights: Weights<'_>,
     ) -> Result<()> {
         if self.is_scarce() {
-            let (mut distinct, levelled) =
-                (Distinct::default(), Distinct::levelled(self.terms.as_ref(), source.columns));
+            let (mut distinct, roles) =
+                (Distinct::default(), Distinct::roles(self.terms.as_ref(), source.columns));
             source.for_each_row(0..source.rows, |row, features| {
                 if weights.of(row).total() > 0.0 {
-                    distinct.add(features, targets[row], weights.of(row).count, &levelled);
+                    distinct.add(features, targets[row], weights.of(row).count, &roles);
                 }
                 Ok(())
             })?;
@@ -169,10 +169,10 @@ impl Moments {
         self.tally.add(Tally::of_row(weight.precision, weight.count));
         if self.distinct.is_some() {
             self.distinct = self.distinct.take().filter(|_| self.is_scarce());
-            let levelled = Distinct::levelled(self.terms.as_ref(), features.len());
+            let roles = Distinct::roles(self.terms.as_ref(), features.len());
             self.distinct
                 .iter_mut()
-                .for_each(|own| own.add(features, target, weight.count, &levelled));
+                .for_each(|own| own.add(features, target, weight.count, &roles));
         }
         let join = |centre: &mut Centre, row: &mut [f64]| {
             row[..features.len()].copy_from_slice(features);

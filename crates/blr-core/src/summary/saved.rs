@@ -40,11 +40,7 @@ impl Moments {
             }),
             terms: self.terms.as_ref().map(Terms::save),
             distinct: self.distinct.as_ref().map(|distinct| {
-                distinct
-                    .0
-                    .iter()
-                    .map(|((hash, levels), count)| (*hash, levels.clone(), *count))
-                    .collect()
+                distinct.0.iter().map(|(row, count)| (row.clone(), *count)).collect()
             }),
         }
     }
@@ -70,11 +66,9 @@ impl Moments {
                 .then(|| Box::new(Unfaded { centre, squares, factor, gap: Vec::new() }))
                 .ok_or(UNSOUND)
         };
-        let distinct = |rows: Vec<(u64, Vec<usize>, f64)>| {
-            rows.iter().all(|row| row.2 > 0.0 && row.2 <= MAX_VALUE).ok_or(UNSOUND)?;
-            Ok(Distinct(
-                rows.into_iter().map(|(hash, levels, count)| ((hash, levels), count)).collect(),
-            ))
+        let distinct = |rows: Vec<(schema::Row, f64)>| {
+            rows.iter().all(|row| row.1 > 0.0 && row.1 <= MAX_VALUE).ok_or(UNSOUND)?;
+            Ok(Distinct(rows.into_iter().collect()))
         };
         Ok(Self {
             distinct: saved.distinct.map(distinct).transpose()?,
@@ -109,10 +103,10 @@ impl Terms {
     fn save(&self) -> Vec<Vec<schema::Part>> {
         let part = |part: &Part| {
             let kind = Some(match part.kind {
-                Kind::Plain => schema::PartKind::Plain,
+                Kind::Plain | Kind::Line => schema::PartKind::Plain,
                 Kind::Category { reference } => schema::PartKind::Category { reference },
                 Kind::Spline => schema::PartKind::Spline,
-                Kind::Pooled => schema::PartKind::Pooled,
+                Kind::Pooled | Kind::Wiggles => schema::PartKind::Pooled,
             });
             schema::Part {
                 id: part.id,
@@ -144,7 +138,7 @@ impl Terms {
             let least = match part.kind {
                 Kind::Category { reference } => reference,
                 Kind::Spline => 3,
-                Kind::Plain | Kind::Pooled => 0,
+                _ => 0,
             };
             part.width > least
                 && part.id <= u32::MAX as usize

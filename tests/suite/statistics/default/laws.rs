@@ -147,3 +147,39 @@ fn the_table_gives_r_squared_edfs_and_prior_shares(on: &AnyBackend) {
     let shares = Sample::linear(6, 12, 1).fit(on, &Prior::auto()).prior_shares();
     assert!(shares.iter().all(|share| *share > 0.999), "{shares:?}");
 }
+
+#[test]
+fn shards_about_other_anchors_know_each_other_s_rows() {
+    let (on, product) = (&AnyBackend::default(), Basis::input(0).times(&Basis::input(1)).unwrap());
+    let (basis, all) = (Basis::input(0).and(Basis::input(1)).and(product), Sample::linear(9, 2, 1));
+    let shard = |rows: std::ops::Range<usize>| {
+        all.pick(rows.clone())
+            .on_basis(basis.clone().anchored(&all.inputs[rows.start]).unwrap())
+            .summary(on)
+    };
+    let mut merged = shard(0..6);
+    merged.merge(&shard(3..9)).unwrap();
+    let whole = all.pick((0..6).chain(3..9)).on_basis(basis).fit(on, &Prior::auto());
+    assert_same(&Prior::auto().posterior(&merged).unwrap(), &whole, 1e-8, "shards");
+}
+
+#[test]
+fn the_evidence_for_a_term_ignores_the_size_of_other_effects_and_refuses_junk() {
+    let evidence = |sample: &Sample, columns: usize| {
+        sample
+            .edit(|row, _| row.truncate(columns))
+            .fit(&AnyBackend::default(), &Prior::auto())
+            .log_evidence()
+            .unwrap()
+    };
+    let with = |slope: f64, seed| {
+        Sample::with_slopes(25, &[slope, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], seed)
+    };
+    let [small, large] =
+        [1.0, 1000.0].map(|slope| evidence(&with(slope, 1), 2) - evidence(&with(slope, 1), 1));
+    assert_near(large, small, 1.0, 1e-8, "a log Bayes factor");
+    let wins = (0..40)
+        .filter(|&seed| evidence(&with(100.0, seed), 2) > evidence(&with(100.0, seed), 9))
+        .count();
+    assert!(wins >= 36, "{wins} of 40");
+}

@@ -48,11 +48,16 @@ fn a_row_that_breaks_a_relation_gains_the_weak_prior(on: &AnyBackend) {
             1e-9,
             "a constant that moves",
         );
-        let step = 3.0 * weak / sd(sample.inputs.iter().map(|row| row[2]));
-        // Among few rows the columns' own shrinkage adds to it.
-        let most = if rows == 9 { 2.0 } else { 1.01 };
+        // The prior is on the unit vector along the relation, among the standardised columns.
+        let parts = [1.0, 2.0, 1.0]
+            .into_iter()
+            .zip(0..)
+            .map(|(by, j)| by * sd(sample.inputs.iter().map(|row| row[j])));
+        let step = 3.0 * weak / parts.map(|part| part * part).sum::<f64>().sqrt();
+        // Among few rows the variance of the columns' class is added to that.
+        let most = if rows == 9 { f64::INFINITY } else { 1.01 };
         assert!(
-            (1.0..most).contains(&((variances[2] - variances[0]) / (step * step))),
+            (0.999..most).contains(&((variances[2] - variances[0]) / (step * step))),
             "{variances:?}"
         );
     }
@@ -175,6 +180,35 @@ fn a_stream_predicts_a_new_level_as_a_batch_does() {
             4.0,
             0.15,
             "once learned",
+        );
+    }
+}
+
+#[test]
+fn an_empty_cell_is_as_wide_whatever_the_references_and_the_order_of_terms() {
+    for rows in [16, 80] {
+        let sample = Sample::new(rows, 1, |row, random| {
+            let (x, cell) = (random.normal(), row % 8);
+            (vec![x, (cell % 3) as f64, (cell / 3) as f64], x + cell as f64 + random.normal())
+        });
+        let predict = |references: [usize; 2], is_swapped: bool| {
+            let [a, b] = [1, 2]
+                .map(|input| Basis::categories_against(input, 3, references[input - 1]).unwrap());
+            let (a, b) = if is_swapped { (b, a) } else { (a, b) };
+            let basis = Basis::input(0).and(a.clone()).and(b.clone()).and(a.times(&b).unwrap());
+            let posterior =
+                sample.clone().on_basis(basis.clone()).fit(&AnyBackend::default(), &Prior::auto());
+            assert!(posterior.broken_aliases(&basis.of(&[[0.3, 2.0, 2.0]])).unwrap()[0].is_some());
+            posterior.predict_row(&basis.row(&[0.3, 2.0, 2.0]).unwrap()).unwrap()
+        };
+        let expected = predict([0, 0], false);
+        assert!(expected.sd() > 5.0, "{expected:?}");
+        let found = [predict([2, 2], false), predict([1, 2], true), predict([2, 0], true)];
+        crate::statistics::answer::assert_same_predictions(
+            &found,
+            &[expected; 3],
+            1e-9,
+            "an empty cell",
         );
     }
 }

@@ -179,3 +179,48 @@ fn the_error_on_new_rows_is_near_that_of_ridge_or_far_below() {
     );
     assert_all_in("with few useful columns", &[ratio((50, 200, 3), 0.95, 60)], 0.0..=0.5);
 }
+
+#[test]
+fn and_beside_a_spline_whose_input_it_follows() {
+    let case = |(rows, own, curve): (usize, f64, f64)| {
+        let sample = |seed| {
+            let sample = Sample::new(rows, seed, |_, random| {
+                let u = random.uniform(0.0, 10.0);
+                let x = u.sin() + own * random.normal();
+                (vec![x, u], x + curve * u.sin() + random.normal())
+            });
+            sample.on_basis(Basis::input(0).and(Basis::spline(1, 12, 0.0..10.0).unwrap()))
+        };
+        (format!("{rows} rows, own sd {own}, curve {curve}"), slope_coverage(400, 1.0, sample))
+    };
+    let cases = [
+        (100, 0.3, 0.7),
+        (100, 1.0, 0.5),
+        (400, 0.3, 0.3),
+        (400, 0.3, 0.0),
+        (1000, 0.3, 0.2),
+        (100, 0.1, 2.0),
+    ];
+    assert_all_in("beside a spline", &cases.map(case), 0.90..=0.98);
+}
+
+#[test]
+fn ties_in_a_yes_or_no_are_not_copies() {
+    // The levels' chances are 0.1 and 0.9 by turns, so the second differs from the first by 0.8.
+    let case = |(levels, each): (usize, usize)| {
+        let covered = mean_of(400, |seed, on| {
+            let sample = Sample::new(levels * each, seed, |row, random| {
+                (
+                    vec![(row / each) as f64],
+                    f64::from(random.uniform(0.0, 1.0) < [0.1, 0.9][row / each % 2]),
+                )
+            });
+            let posterior =
+                sample.on_basis(Basis::categories(0, levels).unwrap()).fit(on, &Prior::auto());
+            posterior.coefficients()[2].distribution.interval(0.95).unwrap().contains(0.8).into()
+        });
+        (format!("{levels} levels of {each}"), covered)
+    };
+    // The estimate moves in quarters, for which least squares itself covers 98%.
+    assert_all_in("a yes or no", &[(12, 4), (30, 3)].map(case), 0.90..=0.99);
+}
