@@ -230,6 +230,9 @@ plain! {
         pub noise: Option<NoiseRows>,
         pub distrusted: Suspects,
         pub passes: u32,
+    /// Huber's K − 1, by which a robust fit's curve is widened.
+    #[serde(default)]
+    pub correction: f64,
     }
 
     pub(crate) struct Tails {

@@ -67,6 +67,7 @@ def test_flat_reproduces_statsmodels_and_answers_in_kind(frame, kind):
         ({"prior_precision": 9.0, "prior_mean": np.arange(3.0), "noise_precision": 2.0}, None, {}),
     ],
 )
+@pytest.mark.filterwarnings("ignore::blr.FitWarning")
 def test_options_mean_what_they_do_in_the_estimator(frame, options, parameters, arguments):
     X, weights = frame[["x", "dose"]], {name: frame[column] for name, column in arguments.items()}
     expected = blr.BayesianRegressor(**(options if parameters is None else parameters))

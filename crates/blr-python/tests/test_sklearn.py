@@ -20,7 +20,7 @@ from sklearn.utils.estimator_checks import check_dataframe_column_names_consiste
 from blr import BayesianRegressor
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning", "ignore::blr.FitWarning")
 @pytest.mark.parametrize(
     "estimator",
     [
@@ -74,6 +74,7 @@ def test_precision_weights_can_be_routed(data, rng):
         assert_array_equal(cross_val_score(model, *data, params=weights), expected)
 
 
+@pytest.mark.filterwarnings("ignore::blr.FitWarning")
 def test_a_clone_has_the_parameters_and_no_rows(data):
     model = BayesianRegressor(prior_precision=2.0, prior_mean=[0, 1, 2, 3, 4]).fit(*data)
     twin = clone(model)

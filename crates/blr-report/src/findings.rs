@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use blr::{AnyBackend, Axis, Diagnosis, Finding, generic::Summary};
-use blr_table::{Block, Extent, Labels, Model, Predicted, Result, read::Table};
+use blr_table::{Block, Extent, Labels, Model, Predicted, Remote, Result, read::Table};
 use blr_text::{Message, Remedy, message, printable, significant};
 
 /// Looks through the errors on one table, block by block and in order.
@@ -12,6 +12,7 @@ pub(super) struct Examination<'a> {
     labels: Labels,
     /// `None` if the table can be read only once.
     diagnosis: Option<Diagnosis>,
+    remote: Remote,
 }
 
 impl<'a> Examination<'a> {
@@ -33,10 +34,13 @@ impl<'a> Examination<'a> {
             design.walk_gathered(table, summarize, |more| Ok(all.merge(&more)?))?;
             diagnosis = Some(Diagnosis::new(&all));
         }
-        Ok(Self { model, labels: Labels::of(table), diagnosis })
+        Ok(Self { model, labels: Labels::of(table), diagnosis, remote: Remote::default() })
     }
 
     pub(super) fn add(&mut self, block: &Block, predicted: &Predicted) -> Result<()> {
+        if let Predicted::LeftOut(_) = predicted {
+            self.remote.add(block);
+        }
         let Some(diagnosis) = &mut self.diagnosis else { return Ok(()) };
         let (targets, labels) = (block.actuals(), self.labels.of_rows(block));
         Ok(match predicted {
@@ -51,6 +55,14 @@ impl<'a> Examination<'a> {
     }
 
     pub(super) fn findings(&self) -> Result<Vec<Message>> {
+        // A wild input distorts every row's error.
+        let wild = self.model.wild_inputs(&self.remote);
+        if !wild.is_empty() {
+            return Ok(wild
+                .into_iter()
+                .map(|note| message!("A wild input in {}.", note))
+                .collect());
+        }
         let (prior, posterior) = (self.model.online().prior(), self.model.posterior()?);
         let findings =
             self.diagnosis.iter().flat_map(|diagnosis| diagnosis.findings(prior, posterior));
@@ -108,15 +120,9 @@ impl<'a> Examination<'a> {
                 self.places(labels),
                 Remedy::Robust
             ),
-            Finding::PriorConflict { coefficient, distance } => message!(
-                "The prior is in conflict with the data, which put {} {} standard deviations from \
-                 where it does. Check {}, lower {}, or try {}.",
-                printable(&self.model.coefficient_names()[*coefficient]),
-                significant(*distance, 2),
-                Remedy::PriorMean,
-                Remedy::PriorPrecision,
-                Remedy::Prior("auto")
-            ),
+            Finding::PriorConflict { .. } => {
+                message!("As stated, {}.", self.model.prior_conflict().unwrap_or_default())
+            }
             Finding::WrongSpread { ratio } => message!(
                 "The errors are {} times the predicted size, so the intervals are too {}. {}",
                 significant(*ratio, 2),

@@ -26,7 +26,7 @@ pub mod sealed;
 
 pub use blr_formula::{Formula, FormulaError};
 pub use blr_io::{read, write};
-pub use design::{Block, Design, Extent, NewLevels, Seen, Tally, Variable};
+pub use design::{Block, Design, Extent, NewLevels, Remote, Seen, Tally, Variable};
 pub use error::{Error, Result};
 pub use inputs::{MAX_INPUTS, Repeats};
 pub use model::*;

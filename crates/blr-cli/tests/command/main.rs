@@ -4,6 +4,7 @@
 mod checks;
 mod default;
 mod docs;
+mod doubts;
 mod durability;
 mod examples;
 mod expressions;

@@ -28,6 +28,14 @@ impl Tails {
     pub(crate) fn inflation(&self) -> f64 {
         (self.dof + 3.0) / (self.dof + 1.0)
     }
+
+    /// Returns K − 1 = (p/n)·var ψ′/(E ψ′)², where K widens the curve's spread if the coefficients are a large
+    /// `share` p/n of the rows (Huber, 1973). Here ψ′ ∝ u(2u − 1), and u = η/(η + r²/s²) is Beta(η/2, ½).
+    pub(crate) fn huber_correction(&self, share: f64) -> f64 {
+        let factor = |j: u32| (self.dof + f64::from(2 * j)) / (self.dof + f64::from(2 * j + 1));
+        let [m1, m2, m3, m4] = [1, 2, 3, 4].map(|power| (0..power).map(factor).product::<f64>());
+        share * ((4.0 * m4 - 4.0 * m3 + m2) / (2.0 * m2 - m1).powi(2) - 1.0)
+    }
 }
 
 /// The ways in which weights that were learned differ from weights that were given.
@@ -36,10 +44,17 @@ pub(crate) struct Adjustment {
     pub tails: Option<Tails>,
     /// The share of the degrees of freedom that goes to the noise level at any one place.
     pub dof_share: f64,
+    /// See [`Tails::huber_correction`].
+    pub correction: f64,
 }
 
 impl Adjustment {
-    pub(crate) const NONE: Self = Self { tails: None, dof_share: 1.0 };
+    pub(crate) const NONE: Self = Self { tails: None, dof_share: 1.0, correction: 0.0 };
+
+    /// Returns the σ of the curve's spread over the noise's scale.
+    fn widening(&self, tails: Tails) -> f64 {
+        tails.inflation().sqrt() * (1.0 + self.correction)
+    }
 
     fn dof(&self, dof: f64) -> f64 {
         (dof * self.dof_share).max(dof.min(1.0))
@@ -51,7 +66,8 @@ impl State {
     #[inline]
     pub(crate) fn curve_unit(&self) -> (f64, f64) {
         let (sd, dof) = self.fit.solution.unit_noise();
-        let sd = self.adjustment.tails.map_or(sd, |tails| tails.scale * tails.inflation().sqrt());
+        let sd =
+            self.adjustment.tails.map_or(sd, |tails| tails.scale * self.adjustment.widening(tails));
         (sd, self.adjustment.dof(dof))
     }
 
@@ -69,7 +85,7 @@ impl State {
         predictive.noise_dof = predictive.curve.dof;
         if let Some(tails) = self.adjustment.tails {
             let multiple = tails.scale / self.fit.solution.unit_noise().0;
-            predictive.curve.scale *= multiple * tails.inflation().sqrt();
+            predictive.curve.scale *= multiple * self.adjustment.widening(tails);
             predictive.noise_scale *= multiple;
             predictive.noise_dof = predictive.noise_dof.min(tails.dof);
         }

@@ -40,6 +40,8 @@ pub(crate) struct State {
     pub weights: Vec<f64>,
     /// The mean as it is reported.
     pub mean: Vec<f64>,
+    /// The sum of the rows' counts.
+    pub count: f64,
     terms: Option<Terms>,
     /// Each feature in terms of the original columns, if the basis is anchored.
     original: Option<Vec<Combination>>,
@@ -88,6 +90,7 @@ impl State {
             fit,
             adjustment: Adjustment::NONE,
             mean: Vec::new(),
+            count: moments.tally.count,
             terms: moments.terms.clone(),
             original,
             target_norm: if prior.has_intercept() {

@@ -36,8 +36,11 @@ impl<B: Backend> Reweighted<B> {
         let mut state = State::new(&outcome.prior, &backend, &outcome.summary)?;
         if outcome.tails.is_some() || noise.is_some() {
             let levels = noise.as_ref().map_or(1.0, |(state, _)| state.fit.solution.edf(&backend));
-            state.adjustment =
-                Adjustment { tails: outcome.tails, dof_share: 1.0 / levels.max(1.0) };
+            state.adjustment = Adjustment {
+                tails: outcome.tails,
+                dof_share: 1.0 / levels.max(1.0),
+                correction: outcome.correction,
+            };
             state.fit.log_evidence = None;
             state.fit.solution.mean_weight = outcome.mean_weight;
             if outcome.prior.normalizes_weights() {

@@ -1,6 +1,7 @@
 //! Fits for noise that varies or has outliers: loops that reweight the rows and summarise them again.
 
 mod anderson;
+mod census;
 mod estimate;
 mod fitted;
 mod histogram;
@@ -8,6 +9,7 @@ mod line;
 mod observations;
 mod outcome;
 mod pass;
+mod reader;
 #[cfg(feature = "serde")]
 mod saved;
 mod search;
@@ -67,7 +69,8 @@ impl Reweighting {
     /// # Errors
     ///
     /// Those of `read` and of [`Prior::posterior`]; [`Error::NotConverged`]; those of
-    /// [`Reweighting::check`], and [`Error::Incompatible`] if a pass does not have the rows of `plain`.
+    /// [`Reweighting::check`], and [`Error::Incompatible`] if a pass does not have the rows of `plain`, or so
+    /// many targets have one value that their noise would be zero.
     pub fn fit_in_passes<B: Backend, E: From<Error>>(
         &self,
         plain: &Summary<B>,

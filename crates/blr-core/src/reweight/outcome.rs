@@ -14,6 +14,8 @@ pub(super) struct Outcome {
     /// The mean of the precision weights that were given.
     pub mean_weight: f64,
     pub tails: Option<Tails>,
+    /// See [`Tails::huber_correction`].
+    pub correction: f64,
     pub noise: Option<NoiseRows>,
     pub distrusted: Suspects,
     pub passes: u32,

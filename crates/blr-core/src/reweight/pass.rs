@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
+use super::census::Census;
 use super::estimate::{Estimate, score_and_curvature};
 use super::histogram::Histogram;
 use super::line;
@@ -29,12 +30,21 @@ pub(super) enum NoiseWork<'a> {
     Step(Residuals<'a>),
 }
 
+/// What a pass finds out about the targets alone.
+#[derive(Clone, Copy)]
+pub(super) enum TargetWork {
+    Nothing,
+    Census,
+    /// The count of the rows that have this one.
+    Ties(f64),
+}
+
 /// How residuals are made fit to stand for the noise.
 #[derive(Clone, Copy)]
 pub(super) struct Residuals<'a> {
     /// The fit whose leverages h they are corrected for: E r² = σ²(1 − h).
     pub fit: &'a State,
-    /// Added in quadrature, so that rows which are fitted exactly do not send the variance to zero.
+    /// The noise that rows which are fitted exactly are left with. Noise well above it is not changed.
     pub floor: f64,
 }
 
@@ -45,6 +55,7 @@ pub struct Pass<'a> {
     /// Whether the reweighted rows are summarised.
     pub(super) curve: bool,
     pub(super) noise: NoiseWork<'a>,
+    pub(super) targets: TargetWork,
 }
 
 /// What a [`Pass`] has gathered from some rows. The default is that of none.
@@ -54,6 +65,10 @@ pub struct Totals {
     pub(super) rows: u64,
     /// The sum over the rows of the noise model's variance, in units of the typical one.
     pub(super) variance: f64,
+    /// The count of the rows where that variance is under twice its floor.
+    pub(super) floored: f64,
+    pub(super) ties: f64,
+    pub(super) census: Option<Census>,
     pub(super) curve: Option<Moments>,
     pub(super) noise: Option<Moments>,
     pub(super) histogram: Option<Histogram>,
@@ -83,6 +98,9 @@ impl Totals {
         }
         self.rows += later.rows;
         self.variance += later.variance;
+        self.floored += later.floored;
+        self.ties += later.ties;
+        join(&mut self.census, later.census, Census::merge);
         join(&mut self.curve, later.curve, Moments::merge);
         join(&mut self.noise, later.noise, Moments::merge);
         join(&mut self.histogram, later.histogram, Histogram::merge);
@@ -159,6 +177,17 @@ impl Pass<'_> {
         let present = |row: &usize| given.is_none() || given.of(*row).total() > 0.0;
         let rows = (0..range.len()).filter(present).count() as u64;
         let mut totals = Totals { rows, ..Totals::default() };
+        let counted = targets.iter().copied().zip(chunk.counts()).filter(|row| row.1 > 0.0);
+        match self.targets {
+            TargetWork::Nothing => {}
+            TargetWork::Census => {
+                let census = totals.census.insert(Census::default());
+                counted.for_each(|(target, count)| census.add(target, count));
+            }
+            TargetWork::Ties(value) => {
+                totals.ties = counted.filter(|row| row.0 == value).map(|row| row.1).sum();
+            }
+        }
         if self.curve {
             let weights = Weights { precisions: Some(&chunk.weights), ..given };
             totals.curve = Some(summarize(self.algebra, &features, targets, weights)?);
@@ -199,6 +228,9 @@ impl Pass<'_> {
                     precision => count * given.of(row).precision / precision,
                 };
                 totals.variance = chunk.counts().enumerate().map(variance).sum();
+                let least = 0.5 * (self.estimate.scale / residuals.floor).powi(2);
+                let floored = chunk.counts().zip(&chunk.precisions).filter(|row| *row.1 > least);
+                totals.floored = floored.map(|row| row.0).sum();
                 let (working, precisions) = chunk.working(self.estimate, squares, rests);
                 totals.noise = regress(&working, &precisions)?;
             }
@@ -277,7 +309,8 @@ impl<'a> Chunk<'a> {
         self.precisions.iter().map(|&precision| f64::from(u8::from(precision > 0.0))).collect()
     }
 
-    /// Returns r²/(s²(1 − h)), and 1 − h.
+    /// Returns r²/(s²(1 − h)) + (floor/s)³, and 1 − h. A square in place of the cube would count the rounding
+    /// twice where the residuals already show it, and a fourth power would make the scoring steps overshoot.
     fn corrected(
         &self,
         pass: &Pass<'_>,
@@ -297,7 +330,8 @@ impl<'a> Chunk<'a> {
                     inputs.zip(rests.iter_mut().zip(&mut squares))
                 {
                     *rest = (1.0 - weight * *rest).max(LEAST_REST);
-                    *square = (*square / *rest + floor * precision).min(MOST_SQUARE);
+                    let share = floor * precision;
+                    *square = (*square / *rest + share * share.sqrt()).min(MOST_SQUARE);
                 }
             },
         );

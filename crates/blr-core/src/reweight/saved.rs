@@ -17,7 +17,7 @@ saved_as!(Reweighted<B>, schema::Reweighted);
 
 impl<B: Backend> Reweighted<B> {
     fn save(&self) -> schema::Reweighted {
-        let Outcome { prior, summary, mean_weight, tails, noise, distrusted, passes } =
+        let Outcome { prior, summary, mean_weight, tails, correction, noise, distrusted, passes } =
             &self.outcome;
         let row =
             |&Distrusted { label, trust, residual }| schema::Distrusted { label, trust, residual };
@@ -36,6 +36,7 @@ impl<B: Backend> Reweighted<B> {
                 listed: distrusted.listed.iter().map(row).collect(),
             },
             passes: *passes,
+            correction: *correction,
         }
     }
 
@@ -43,6 +44,7 @@ impl<B: Backend> Reweighted<B> {
         let schema::Reweighted { mean_weight, tails, distrusted, passes, .. } = saved;
         let positive = |value: f64| value > 0.0 && value.is_finite();
         let sound = positive(mean_weight)
+            && (0.0..=1.0).contains(&saved.correction)
             && tails
                 .as_ref()
                 .is_none_or(|tails| positive(tails.scale) && TAIL_DOFS.contains(&tails.dof))
@@ -70,6 +72,7 @@ impl<B: Backend> Reweighted<B> {
                 listed: distrusted.listed.into_iter().map(row).collect(),
             },
             passes,
+            correction: saved.correction,
         };
         Self::new(outcome, B::default())
     }

@@ -6,7 +6,8 @@ use super::estimate::Estimate;
 use super::histogram::{Histogram, ScalePrior, TAIL_DOFS};
 use super::line::Line;
 use super::outcome::{NoiseRows, Outcome, noise_prior};
-use super::pass::{NoiseWork, Pass, Residuals, Totals};
+use super::pass::{NoiseWork, Residuals};
+use super::reader::{CHANGED, Read, Reader};
 use super::suspects::Suspects;
 use crate::error::{Error, Result};
 use crate::linalg::{Algebra, vector};
@@ -24,7 +25,9 @@ const EXACT: f64 = 0.01;
 /// This keeps the squares of a target that is zero but for its outliers from underflowing.
 const LEAST_SCALE: f64 = 1e-90;
 
-const MOST_PASSES: u32 = 1000;
+/// If more than η/(η + 1) of the residuals can be zero, the likelihood of Student-t noise grows without bound
+/// as its scale vanishes (Fernández and Steel, 1999).
+const MOST_TIED: f64 = *TAIL_DOFS.start() / (*TAIL_DOFS.start() + 1.0);
 
 /// A loop that has taken this many passes gives up its shortcuts.
 const SLOW: u32 = 24;
@@ -42,11 +45,6 @@ const NEAR: f64 = 0.25;
 
 /// The variance of ln χ²₁.
 const START_VARIANCE: f64 = 4.93;
-
-type Read<'a> = &'a mut dyn FnMut(&Pass<'_>) -> Result<Totals>;
-
-const CHANGED: Error =
-    Error::Incompatible("the rows changed between two passes; this fit reads them several times");
 
 const TIED: Error = Error::Incompatible(
     "so many targets have the same value that the noise would be zero at their rows; such a target \
@@ -73,7 +71,7 @@ pub(super) fn run(
         shape: None,
     };
     let mut search = Search {
-        reader: Reader { algebra, rows: plain.tally.rows, read, passes: 1 },
+        reader: Reader::new(algebra, plain.tally.rows, read),
         prior: settings.prior.clone(),
         plain,
         fit,
@@ -82,6 +80,7 @@ pub(super) fn run(
         suspects: Suspects::default(),
         noise_floor: 0.0,
         mean_variance: 0.0,
+        floored: 0.0,
     };
     // The residuals of an exact fit are rounding errors, from which no weight can be learned.
     if search.jitter(&estimate) > EXACT {
@@ -94,6 +93,7 @@ pub(super) fn run(
             search.settle(estimate, settings.varying_noise).map_err(|error| match error {
                 // The plain fit has passed this test, so it is the weights that leave only one value.
                 Error::TooSmall { .. } => TIED,
+                Error::NotConverged { .. } if search.tied_share() > 0.5 => TIED,
                 error => error,
             })?;
     }
@@ -101,7 +101,9 @@ pub(super) fn run(
         let centre = &summary.centre.origin[..summary.features()];
         NoiseRows { origin: estimate.shape.as_ref().map_or(centre, Line::origin).to_vec(), summary }
     });
+    let share = || (search.fit.fit.solution.edf(algebra) / plain.tally.count).clamp(0.0, 1.0);
     Ok(Outcome {
+        correction: estimate.tails().map_or(0.0, |tails| tails.huber_correction(share())),
         prior: settings.prior.clone(),
         summary: search.curve,
         mean_weight: plain.mean_weight(),
@@ -110,24 +112,6 @@ pub(super) fn run(
         distrusted: search.suspects,
         passes: search.reader.passes,
     })
-}
-
-struct Reader<'a, 'r> {
-    algebra: &'a dyn Algebra,
-    rows: u64,
-    read: Read<'r>,
-    passes: u32,
-}
-
-impl Reader<'_, '_> {
-    fn pass(&mut self, estimate: &Estimate, curve: bool, noise: NoiseWork<'_>) -> Result<Totals> {
-        if self.passes == MOST_PASSES {
-            return Err(Error::NotConverged { passes: self.passes });
-        }
-        self.passes += 1;
-        let totals = (self.read)(&Pass { algebra: self.algebra, estimate, curve, noise })?;
-        if totals.rows == self.rows { Ok(totals) } else { Err(CHANGED) }
-    }
 }
 
 struct Search<'a, 'r> {
@@ -142,6 +126,8 @@ struct Search<'a, 'r> {
     noise_floor: f64,
     /// The mean over the rows of the latest noise model's variance.
     mean_variance: f64,
+    /// The count of the rows where that variance is at its floor.
+    floored: f64,
 }
 
 /// How much of the tails a step may change.
@@ -154,32 +140,32 @@ enum Stage {
 }
 
 impl Search<'_, '_> {
-    /// Goes from the plain fit to the final one. Tied targets can make the likelihood grow without bound,
-    /// and what the loop then ends on is refused.
+    /// Goes from the plain fit to the final one, unless tied targets would decide the noise.
     fn settle(&mut self, mut estimate: Estimate, varying_noise: bool) -> Result<Estimate> {
         let plain_scale = estimate.scale;
         if estimate.tail_dof.is_some() {
             estimate = self.escape_outliers(estimate)?;
-            self.refuse_ties(&estimate)?;
         }
         if varying_noise {
             estimate = self.start_noise(estimate)?;
         }
         estimate = self.converge(estimate)?;
-        self.refuse_ties(&estimate)?;
+        // The rows that differ are all that such a target says, so none can be spared.
+        let ties_decide = self.suspects.count > 0 || self.noise_vanishes(plain_scale);
         // A slope that takes the variance to zero at some rows takes it sky-high at others.
-        if self.mean_variance.sqrt() > 10.0 * plain_scale { Err(TIED) } else { Ok(estimate) }
+        let diverges = self.mean_variance.sqrt() > 10.0 * plain_scale;
+        if (self.tied_share() > 0.5 && ties_decide) || diverges { Err(TIED) } else { Ok(estimate) }
     }
 
-    /// Refuses a fit that trusts only one value of the target, unless the others are rare enough for its
-    /// intervals to hold.
-    fn refuse_ties(&self, estimate: &Estimate) -> Result<()> {
-        let target = self.curve.features();
-        let spread = self.curve.norms()[target] / self.plain.tally.count.sqrt();
-        let is_exact = self.jitter(estimate) > EXACT || estimate.scale < 1e10 * LEAST_SCALE;
-        let others = self.suspects.count;
-        let are_many = others > 2 && others > self.plain.tally.rows / 20;
-        if is_exact && are_many && spread < 1e3 * estimate.scale { Err(TIED) } else { Ok(()) }
+    /// Tells whether most rows' noise is at its floor, although rounding does not account for the plain fit's.
+    fn noise_vanishes(&self, plain_scale: f64) -> bool {
+        let rounding = self.reader.rounding_sd * self.plain.mean_weight().sqrt();
+        self.floored > 0.5 * self.plain.tally.count && plain_scale > 2.0 * rounding
+    }
+
+    /// Returns the share of the rows that have the commonest target, if that is over one half.
+    fn tied_share(&self) -> f64 {
+        self.reader.ties / self.plain.tally.count
     }
 
     /// Reweights until the curve has left the outliers behind, which it does at a quadratic rate.
@@ -188,6 +174,7 @@ impl Search<'_, '_> {
         self.fit_tails(&mut estimate, &histogram.ok_or(CHANGED)?, Stage::Escaping);
         loop {
             let (next, _) = self.step(&estimate, Stage::Escaping)?;
+            (self.tied_share() <= MOST_TIED).ok_or(TIED)?;
             let step = difference(&next.to_vector(), &estimate.to_vector());
             let arrived = self.per_row(&next, &step) < 0.4 * NEAR + self.jitter(&next);
             estimate = next;
@@ -253,7 +240,8 @@ impl Search<'_, '_> {
         let rows_each = self.plain.tally.count / (self.plain.features() + 1) as f64;
         // A rare category can have high leverages among any number of rows, which shows as slow progress.
         let at_once = rows_each >= ROWS_FOR_ONE_PASS && self.reader.passes < SLOW;
-        let (varies, floor) = (estimate.shape.is_some(), self.noise_floor);
+        let (varies, floor) =
+            (estimate.shape.is_some(), self.noise_floor.max(self.reader.rounding_sd));
         let work =
             |fit| if varies { NoiseWork::Step(Residuals { fit, floor }) } else { NoiseWork::Sizes };
 
@@ -274,6 +262,7 @@ impl Search<'_, '_> {
             *shape =
                 Line::of(&State::new(&noise_prior(), self.reader.algebra, &rows)?, shape.origin());
             self.mean_variance = estimate.scale.powi(2) * totals.variance / self.plain.tally.count;
+            self.floored = totals.floored;
             if next.tail_dof.is_none() {
                 next.scale *= (0.5 * shape.level).exp();
             }
@@ -296,7 +285,8 @@ impl Search<'_, '_> {
         };
         let floor = (estimate.curve.rounding(&self.curve)).max(LEAST_SCALE)
             * self.curve.mean_weight().sqrt();
-        let (mut least, mut known) = (floor, false);
+        let rounding = self.reader.rounding_sd * self.plain.mean_weight().sqrt();
+        let (mut least, mut known) = (floor.max(rounding), false);
         if let Some(precision) = self.prior.known_noise_precision() {
             (least, known) = (1.0 / precision.sqrt(), stage == Stage::Converging);
         }

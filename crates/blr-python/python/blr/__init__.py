@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from blr._frames import ReadingWarning
 from blr._native import Figure, __version__
 from blr._table import TableModel, compare, fit, load
-from blr._warnings import RenamedPriorWarning, SkippedRowsWarning, UnusualRowsWarning
+from blr._warnings import FitWarning, RenamedPriorWarning, SkippedRowsWarning, UnusualRowsWarning
 
 if TYPE_CHECKING:
     from blr import dask as dask
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 __all__ = [
     "BayesianRegressor",
     "Figure",
+    "FitWarning",
     "LeaveOneOut",
     "ReadingWarning",
     "RenamedPriorWarning",

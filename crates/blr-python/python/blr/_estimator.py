@@ -14,7 +14,7 @@ from blr import _arrays
 from blr._arrays import Row
 from blr._fitted import Fitted
 from blr._native import Model, Settings
-from blr._warnings import warn_of_prior
+from blr._warnings import warn_of_fit, warn_of_prior
 
 _PLAIN_ROWS = frozenset({list, tuple, np.ndarray})
 _NOTHING_KNOWN = (0.0, math.inf)
@@ -251,6 +251,8 @@ class BayesianRegressor(Fitted, RegressorMixin, BaseEstimator):  # type: ignore[
         if not model.rows:
             raise ValueError("there are no rows to fit: none was given, or every weight is zero")
         model.posterior()
+        if self.prior_precision is not None or self.prior_cov is not None:
+            warn_of_fit(filter(None, [model.prior_conflict()]), stacklevel=4)
         self.__dict__.update(_model=model, _outdated=False)
         return self
 

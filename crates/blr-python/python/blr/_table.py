@@ -13,7 +13,7 @@ from blr import _native
 from blr._frames import ReadOptions, files, frame_like, table
 from blr._results import Ranking, Report, Result
 from blr._seed import RandomState, draw_count, seed_from
-from blr._warnings import warn_of_prior, warn_of_rows
+from blr._warnings import warn_of_fit, warn_of_prior, warn_of_rows
 
 if TYPE_CHECKING:
     from blr._arrays import Floats
@@ -133,6 +133,7 @@ class TableModel:
         else:
             notes = self._model.update(None, prior, again)
         warn_of_rows(*notes)
+        warn_of_fit(self._model.doubts())
         return self
 
     def merge(self, other: TableModel, *, again: bool = False) -> Self:
@@ -369,6 +370,7 @@ def fit(
     with table(data, reading) as rows:
         model = _native.TableModel.fit(formula, rows, options, template)
     warn_of_rows(*model.notes())
+    warn_of_fit(model.doubts())
     return TableModel(model)
 
 

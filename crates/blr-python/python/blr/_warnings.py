@@ -1,7 +1,11 @@
 """The warnings that carry the command's notes."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+
+class FitWarning(UserWarning):
+    """A fit is in doubt: an input is wild, or the rows contradict the prior that was stated."""
 
 
 class SkippedRowsWarning(UserWarning):
@@ -28,3 +32,9 @@ def warn_of_prior(note: str | None) -> None:
     """Warn whoever called the caller."""
     if note is not None:
         warnings.warn(note, RenamedPriorWarning, stacklevel=3)
+
+
+def warn_of_fit(doubts: Iterable[str], stacklevel: int = 3) -> None:
+    """Warn of each reason to doubt a fit."""
+    for note in doubts:
+        warnings.warn(note, FitWarning, stacklevel=stacklevel)

@@ -228,6 +228,18 @@ impl Model {
         Ok(Posterior { fit, noise_columns: self.noise_columns.clone(), names: self.names.clone() })
     }
 
+    /// Says so if the rows contradict a prior that was stated.
+    fn prior_conflict(&self, py: Python<'_>) -> PyResult<Option<String>> {
+        let name = |feature: usize| match &self.names {
+            Some(names) => blr_text::named(&names[feature]),
+            None => blr::Column::Feature(feature).to_string(),
+        };
+        self.with(py, self.whole(), |model| {
+            let note = blr_table::prior_conflict(model.online(), model.fitted()?.posterior(), name);
+            Ok(note.map(|note| note.worded(crate::wording::keyword)))
+        })
+    }
+
     fn __copy__(&self, py: Python<'_>) -> PyResult<Self> {
         let state = Shared::new(self.with(py, self.whole(), |model| Ok(copy(model)))?);
         Ok(Self {

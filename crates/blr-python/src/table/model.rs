@@ -173,6 +173,11 @@ impl TableModel {
         }
     }
 
+    /// Returns the reasons to doubt the fit.
+    fn doubts(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        self.describe(py, |model| Ok(model.doubts().iter().map(worded).collect()))
+    }
+
     fn conventions(&self, py: Python<'_>) -> PyResult<Conventions> {
         self.0.with(py, Size::Large, |model| Ok(Conventions(model.conventions().clone())))
     }

@@ -8,6 +8,7 @@ mod layout;
 mod levels;
 mod names;
 mod reader;
+mod remote;
 mod saved;
 mod scales;
 mod tally;
@@ -34,6 +35,8 @@ use crate::{
 pub use block::Block;
 pub(crate) use layout::Source;
 pub(crate) use reader::{Purpose, Reader, Sifted};
+pub(crate) use remote::Outlying;
+pub use remote::Remote;
 pub use tally::Tally;
 pub use unseen::NewLevels;
 pub(crate) use unusual::{Oddity, Unusual};

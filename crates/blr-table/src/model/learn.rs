@@ -1,6 +1,9 @@
 //! Learning the rows of a table: a first fit, an update, or a merge.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    sync::{Mutex, PoisonError},
+};
 
 use blr::{
     Forgetting, Spec,
@@ -11,7 +14,7 @@ use blr_text::{Remedy, listed, message};
 
 use super::{Model, Settings};
 use crate::{
-    design::{Block, Design, Plan, Seen, Tally, Unusual, Variable},
+    design::{Block, Design, Plan, Remote, Seen, Tally, Unusual, Variable},
     error::{Error, Result},
     inputs::{Hashed, Inputs, Intake, Repeats, RowHasher},
     read::{Batch, Conventions, Table},
@@ -71,6 +74,7 @@ impl Model {
             backend,
             tally: Tally::default(),
             refit: None,
+            remote: Remote::default(),
             conventions: Conventions::default(),
             inputs: Inputs::default(),
             was_auto: false,
@@ -161,6 +165,7 @@ impl Model {
             merged.redesign(added.design)?;
         }
         merged.core.merge(&added.core)?;
+        merged.remote = Remote::default();
         merged.tally.add(added.tally);
         merged.tally.add_respelled(&respelled);
         if repeats == Repeats::Refuse && self.inputs.overlap(&other.inputs) {
@@ -181,17 +186,20 @@ impl Model {
         let is_fixed = !start.variables().iter().any(|variable| variable.seen.is_levels())
             && !self.needs_anchor()
             && self.online().forgetting() == Forgetting::Never;
+        let shared = Mutex::new(Remote::after(&start));
+        let remote = || shared.lock().unwrap_or_else(PoisonError::into_inner);
         let prepare = |block: Block| {
-            let seen = (block.seen(), start.outside_bases(&block));
+            let (seen, ranges) = ((block.seen(), start.outside_bases(&block)), remote().ranges());
+            let far = Remote::of(&block, &seen.0, &ranges);
             if !is_fixed || block.rows() < 4 * start.basis().width() {
-                return Ok((seen, Prepared::Whole(block)));
+                return Ok((seen, far, Prepared::Whole(block)));
             }
             let mut summary =
                 Summary::<blr::AnyBackend>::for_basis(start.basis()).with_backend(backend);
             summary
                 .add_weighted_rows(&start.basis().of(&block), block.targets(), block.weights())
                 .map_err(|error| start.located(error, &block))?;
-            Ok((seen, Prepared::Summarised(Box::new(summary))))
+            Ok((seen, far, Prepared::Summarised(Box::new(summary))))
         };
 
         let (mut variables, mut waiting, mut rows) = (start.variables().to_vec(), Vec::new(), 0);
@@ -203,7 +211,8 @@ impl Model {
             table,
             watch,
             prepare,
-            |((seen, outside), prepared): ((Vec<Seen>, _), _)| {
+            |((seen, outside), far, prepared): ((Vec<Seen>, _), _, _)| {
+                remote().merge(far);
                 unusual.add(outside);
                 Design::observe(&mut variables, &seen, table.name())?;
                 match prepared {
@@ -224,6 +233,7 @@ impl Model {
             },
         )?;
         self.inputs = intake.finish()?;
+        self.remote = std::mem::take(&mut remote());
         self.learn_blocks(&variables, waiting)?;
         self.remember(table.conventions());
         self.tally.add(tally.clone());

@@ -2,6 +2,7 @@
 
 mod aliases;
 mod compare;
+mod doubts;
 mod file;
 mod labels;
 mod learn;
@@ -24,13 +25,14 @@ use blr::{
 use blr_text::message;
 
 use crate::{
-    design::{Design, NewLevels, Tally},
+    design::{Design, NewLevels, Remote, Tally},
     error::{Error, Result},
     inputs::Inputs,
     read::Conventions,
 };
 
 pub use compare::{Comparison, Ranked};
+pub use doubts::prior_conflict;
 pub use file::{ModelFile, StagedModel};
 pub use labels::Labels;
 pub use noise::{DistrustedRow, NoiseOverview, NoiseSlope};
@@ -55,6 +57,8 @@ pub struct Model {
     inputs: Inputs,
     /// Whether it was read from a file of format 1 whose prior was `auto`.
     was_auto: bool,
+    /// Among the rows of the table that was learned last.
+    remote: Remote,
 }
 
 impl Model {

@@ -164,6 +164,7 @@ impl Model {
         let (mut intervals, posterior) = (checked_level(level)?, self.posterior());
         let mut notes = self.tally.notes();
         notes.extend(self.design.level_notes());
+        notes.extend(self.doubts());
         let (mut coefficients, mut terms) = (Vec::new(), Vec::new());
         match &posterior {
             Ok(posterior) => {

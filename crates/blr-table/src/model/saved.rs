@@ -99,6 +99,7 @@ impl Model {
             tally: Tally::saved(saved.rows_taken, saved.skipped_rows, saved.missing_values),
             refit,
             was_auto,
+            remote: Default::default(),
             conventions: restored_reading(saved.reading)
                 .map_err(|expected| Error::Unsuitable(message!("in `reading`, {expected}")))?,
             inputs: Inputs::restore(saved.inputs, saved.rows_taken)

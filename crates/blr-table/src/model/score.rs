@@ -136,7 +136,7 @@ impl Predicted {
 }
 
 impl Model {
-    fn predict_by(&self, method: Method, block: &Block) -> Result<Predicted> {
+    pub(super) fn predict_by(&self, method: Method, block: &Block) -> Result<Predicted> {
         if method == Method::HeldOut {
             self.design.check_targets(block)?;
             return self.predict_block(block).map(Predicted::HeldOut);

@@ -3,7 +3,7 @@
 use blr::{AnyBackend, Axis, Diagnosis, Finding, Prior, Weights};
 
 use super::{clean, fanning, heavy, line};
-use crate::statistics::sample::Sample;
+use crate::statistics::sample::{Random, Sample};
 
 fn findings(sample: &Sample, prior: &Prior) -> Vec<Finding> {
     let summary = sample.summary(&AnyBackend::default());
@@ -120,4 +120,40 @@ fn a_wrong_prior_and_a_wrong_noise_level_are_found() {
         sample,
         |found| matches!(found, Finding::WrongSpread { ratio } if *ratio < 0.7),
     );
+}
+
+#[test]
+fn a_mistyped_input_is_named_under_a_prior_that_shrinks() {
+    let mistyped = |seed| {
+        let mut sample = line(200, seed, clean);
+        sample.inputs[4][0] = 9999.0;
+        sample
+    };
+    for prior in [Prior::auto(), Prior::ridge()] {
+        assert_found(
+            &prior,
+            mistyped,
+            |found| matches!(found, Finding::HighLeverage { labels, .. } if labels == &[4]),
+        );
+    }
+}
+
+#[test]
+fn a_prior_that_swells_the_noise_is_found_on_few_rows_and_a_true_one_is_not() {
+    let prior = Prior::gaussian(1.0);
+    let conflicts = |rows: usize, shift: f64| {
+        let has_conflict = |&seed: &u64| {
+            let [level, slope] = Random::new(!seed).normals(2)[..] else { unreachable!() };
+            let sample = Sample::new(rows, seed, |_, random| {
+                let x = random.normal();
+                (vec![x], shift + level + slope * x + 3.0 * random.normal())
+            });
+            prior.conflict(&sample.fit(&AnyBackend::default(), &prior)).is_some()
+        };
+        (0..500).filter(has_conflict).count()
+    };
+    for rows in [6, 20, 200] {
+        let (wrong, right) = (conflicts(rows, 80.0), conflicts(rows, 0.0));
+        assert!(wrong == 500 && right <= 8, "{rows} rows: {wrong} and {right} of 500");
+    }
 }

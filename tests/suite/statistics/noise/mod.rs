@@ -2,6 +2,8 @@
 
 mod findings;
 mod robust;
+mod scarce;
+mod ties;
 mod varying;
 
 use blr::{AnyBackend, Basis, Observations, Prior, Reweighting};

@@ -23,6 +23,9 @@ const NAMED: usize = 5;
 /// Residuals are winsorized at this many standard deviations, so that outliers do not pass for trends.
 const CLIP: f64 = 3.0;
 
+/// A row with less leverage is not looked at as a remote one, however much the prior shrinks.
+const LEAST_LEVERAGE: f64 = 0.01;
+
 /// Gathers, in constant memory, what is needed to tell whether a model's errors are as it assumes.
 ///
 /// Its tests share one family-wise error rate: rows that follow the model get any finding less than 1 time in 10, however many
@@ -164,14 +167,15 @@ impl Diagnosis {
         inputs.for_each_row(0..inputs.rows, |row, inputs| {
             let label = labels.map_or(row as u64, |labels| labels[row]);
             let (prediction, leverage) = prediction_and_leverage(row);
-            if leverage > 0.5 {
+            if leverage > LEAST_LEVERAGE {
                 let distances =
                     inputs.iter().zip(&self.units).map(|(x, unit)| (x - unit.0) * unit.1);
                 let distance = distances.fold(0.0, |most, distance| distance.abs().max(most));
-                keep(
-                    &mut self.most_leverage,
-                    Extreme { label, rank: leverage, distance, dof: 0.0 },
-                );
+                // Unshrunk, a row has at least z²/n. Shrinkage hides that, and the row still sets the slope.
+                let rank = leverage.max(distance * distance / self.expected_rows).min(1.0);
+                if rank > 0.5 {
+                    keep(&mut self.most_leverage, Extreme { label, rank, distance, dof: 0.0 });
+                }
             }
             if let Some(prediction) = prediction {
                 self.add_row(inputs, targets[row], &prediction, leverage, label);
@@ -223,9 +227,6 @@ impl Diagnosis {
     /// A fault that would bring others with it is reported alone: a wild value distorts every other row's
     /// error, and a missed curve looks like varying noise and, in a sorted file, like autocorrelation.
     pub fn findings<B: Backend>(&self, prior: &Prior, posterior: &Posterior<B>) -> Vec<Finding> {
-        let state = &posterior.state;
-        let conflict =
-            prior.is_given().then(|| conflict::find(&posterior.backend, state)).flatten();
-        verdict::judge(self, state, conflict)
+        verdict::judge(self, &posterior.state, prior.conflict(posterior))
     }
 }

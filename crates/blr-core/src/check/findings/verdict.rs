@@ -74,7 +74,15 @@ pub(super) fn judge(
         (outliers, None) if dof < LEAST_DOF => outliers.into_iter().collect(),
         _ => tests.of_the_curve_then_the_noise(),
     };
-    findings.extend(tests.hat_values());
+    if let Some(Finding::HighLeverage { labels, largest }) = tests.hat_values() {
+        // A robust fit does not help with an outlier whose inputs are the cause.
+        findings.retain(|found| {
+            !matches!(found, Finding::Outliers { labels: own, .. } if own.iter().all(|row| labels.contains(row)))
+        });
+        // A row that alone sets a slope may be the cause of all else.
+        let place = if largest > 0.9 { 0 } else { findings.len() };
+        findings.insert(place, Finding::HighLeverage { labels, largest });
+    }
     findings
 }
 
