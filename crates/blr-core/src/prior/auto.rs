@@ -59,10 +59,7 @@ fn shrink(problem: Problem<'_>) -> Result<Fit> {
     let solution = classes.settle();
 
     let is_shrunk = classes.variances.shrinkages.iter().any(|&shrinkage| shrinkage > 0.0);
-    let edf = match is_shrunk {
-        true => solution.edf(problem.algebra) - f64::from(problem.intercept),
-        false => solver.rank() as f64,
-    };
+    let edf = classes.edf(&solution);
     // σ² is the larger of the restricted likelihood's Q/(k − unshrunk columns) and the residuals' RSS/ν.
     let (dof, root_misfit) = ((free_count - edf).max(1.0), solution.root_misfit());
     let residual_share = solution.residual_squares(&solution.mean(), root_misfit);

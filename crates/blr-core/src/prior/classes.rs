@@ -43,6 +43,7 @@ struct Class {
     /// λ for rows of the mean weight, and the effective degrees of freedom at it.
     shrinkage: f64,
     edf: f64,
+    capped_edf: f64,
     log_occam_factor: f64,
     /// The cap of a pooled term.
     most: f64,
@@ -91,6 +92,7 @@ impl<'a> Classes<'a> {
             rank: class_rank(&members[0]),
             shrinkage: 1.0,
             edf: members.iter().map(|&index| terms[index].rank as f64).sum(),
+            capped_edf: 0.0,
             log_occam_factor: 0.0,
             most: f64::INFINITY,
         };
@@ -206,16 +208,43 @@ impl<'a> Classes<'a> {
                 self.classes[index].members.iter().flat_map(|&term| self.terms[term].axes.clone());
             let ridge = self.solver.profile_given(&self.variances, &Vec::from_iter(axes));
             let misfit = Misfit::new(problem, &ridge, self.free_rows());
-            let cap = if is_capped { cap } else { f64::INFINITY };
             let median = Median::new(problem, &ridge, misfit, problem.mean_weight(), cap);
             let class = &mut self.classes[index];
-            class.edf = median.edf;
-            class.log_occam_factor =
-                if median.shrinkage == cap { 0.0 } else { median.log_occam_factor };
+            (class.edf, class.capped_edf, class.log_occam_factor) =
+                (median.edf, median.capped_edf, median.log_occam_factor);
             self.set(index, median.shrinkage);
+            if is_capped {
+                self.apply_cap(index);
+            }
         }
         let new = self.classes[index].shrinkage;
         if new == old { 0.0 } else { (new / old).ln().abs() }
+    }
+
+    fn apply_cap(&mut self, index: usize) {
+        let (cap, class) = (self.cap(index), &mut self.classes[index]);
+        if cap < class.shrinkage {
+            (class.edf, class.log_occam_factor) = (class.capped_edf, 0.0);
+            self.set(index, cap);
+        }
+    }
+
+    /// Returns γ at the `solution` of the settled variances. A lone class has it from its tuning.
+    pub(super) fn edf(&self, solution: &Solution) -> f64 {
+        let (problem, plain) =
+            (self.solver.problem, self.terms.iter().all(|term| term.axes.len() == 1));
+        match &self.classes[..] {
+            _ if self.least == 0.0 && self.shrunk().next().is_none() => self.solver.rank() as f64,
+            // Only without pins is the number of unshrunk columns their rank.
+            [class]
+                if self.least == 0.0
+                    && plain
+                    && solution.penalty.rows.len() == class.members.len() =>
+            {
+                self.unshrunk_rank() as f64 + class.edf
+            }
+            _ => solution.edf(problem.algebra) - f64::from(problem.intercept),
+        }
     }
 
     fn backfit(&mut self, is_capped: bool) {
@@ -233,9 +262,8 @@ impl<'a> Classes<'a> {
         if (0..self.classes.len()).all(|index| self.classes[index].shrinkage <= self.cap(index)) {
             return solution;
         }
-        if let [class] = &mut self.classes[..] {
-            class.log_occam_factor = 0.0;
-            self.set(0, self.cap(0));
+        if self.classes.len() == 1 {
+            self.apply_cap(0);
         } else {
             self.backfit(true);
         }

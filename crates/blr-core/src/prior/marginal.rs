@@ -32,12 +32,13 @@ impl Misfit {
     }
 }
 
-/// The λ = d·e⁻ᵘ of d columns at the posterior median of u, or a cap if that is lower.
+/// The λ = d·e⁻ᵘ of d columns at the posterior median of u.
 pub(super) struct Median {
     /// For rows whose weight is the unit that was given.
     pub shrinkage: f64,
-    /// γ at that λ.
+    /// γ at that λ, and at the cap that was given if that is lower.
     pub edf: f64,
+    pub capped_edf: f64,
     /// ln ∫ p(y | u) p(u) du, without the factors that do not depend on u.
     pub log_integral: f64,
     /// That, less the same of ln p(y | u) at the median.
@@ -61,15 +62,11 @@ impl Median {
                 .clamp(1e-60, 1e60),
         };
         let (u, log_integral) = median_and_log_evidence(&marginal);
-        let ([[falling, rising]], shrinkage) = (marginal.parts([u]), cap.min(columns * (-u).exp()));
-        let [point] =
-            marginal.spectrum.points([marginal.shrinkage_at_zero * (-u).exp().min(cap / columns)]);
-        Self {
-            shrinkage,
-            edf: point.edf,
-            log_integral,
-            log_occam_factor: log_integral - falling - rising,
-        }
+        let ([[falling, rising]], ratio) = (marginal.parts([u]), (-u).exp());
+        let at = [ratio, ratio.min(cap / columns)].map(|ratio| marginal.shrinkage_at_zero * ratio);
+        let [edf, capped_edf] = marginal.spectrum.points(at).map(|point| point.edf);
+        let log_occam_factor = log_integral - falling - rising;
+        Self { shrinkage: columns * ratio, edf, capped_edf, log_integral, log_occam_factor }
     }
 }
 

@@ -192,7 +192,9 @@ impl<B: Backend> Online<B> {
 
     #[inline]
     pub(crate) fn usable(&self) -> Result<()> {
-        self.fault.as_ref().map_or(Ok(()), |fault| Err(fault.clone()))
+        let Some(fault) = &self.fault else { return Ok(()) };
+        std::hint::cold_path();
+        Err(fault.clone())
     }
 
     #[inline]

@@ -183,3 +183,20 @@ fn the_evidence_for_a_term_ignores_the_size_of_other_effects_and_refuses_junk() 
         .count();
     assert!(wins >= 36, "{wins} of 40");
 }
+
+#[test]
+fn the_degrees_of_freedom_are_the_rows_less_their_leverages() {
+    for_all(
+        60,
+        (4..60usize, 1..30usize, 0..3usize, 0..u64::MAX),
+        |(rows, columns, strong, seed)| {
+            let slopes = Vec::from_iter((0..columns).map(|j| if j < strong { 5.0 } else { 0.2 }));
+            let sample = Sample::with_slopes(rows, &slopes, seed);
+            let posterior = sample.fit(&AnyBackend::default(), &Prior::auto());
+            let left_out =
+                posterior.leave_one_out(&sample.inputs, &sample.targets, sample.weights()).unwrap();
+            let expected = (rows as f64 - left_out.leverages().iter().sum::<f64>()).max(1.0);
+            assert_near(posterior.dof(), expected, 0.0, 1e-8, "ν");
+        },
+    );
+}
