@@ -44,7 +44,7 @@ pub(crate) fn run(arguments: &[String]) -> Result {
     for (name, more_seeds) in targets {
         let outcome = command(&program)
             .arg(target_folder(&format!("fuzz/corpus/{name}"))?)
-            .arg(root().join("fuzz/seeds").join(name))
+            .args(Some(root().join("fuzz/seeds").join(name)).filter(|seeds| seeds.is_dir()))
             .args(more_seeds)
             .args(["-timeout=10", "-max_len=8192", "-verbosity=0", "-print_final_stats=1"])
             .arg(format!("-max_total_time={seconds}"))

@@ -9,9 +9,10 @@ use crate::venv::Venv;
 use crate::workspace;
 
 /// What the package needs, the libraries whose frames it reads, and the peers that it is checked against.
-const PACKAGES: [&str; 12] = [
+const PACKAGES: [&str; 13] = [
     "dask==2027.1.0",
     "distributed==2027.1.0",
+    "duckdb==2.0.1",
     "mypy==2.5.0",
     "numpy==2.4.6",
     "pandas==3.1.2",

@@ -241,3 +241,18 @@ def test_the_estimator_refuses_dates():
     for X in (dates, pl.from_pandas(dates), dates[["t"]].to_numpy()):
         with pytest.raises(TypeError, match="turn them into numbers"):
             blr.BayesianRegressor().fit(X, range(5))
+
+
+def test_a_declared_order_of_levels_gives_the_reference_and_the_order():
+    order, levels = ["low", "mid", "high"], ["mid", "low", "high"] * 6
+    y = [
+        {"low": 1, "mid": 3, "high": 7}[level] + (-0.1, 0.1)[row % 2]
+        for row, level in enumerate(levels)
+    ]
+    for data in (
+        pd.DataFrame({"g": pd.Categorical(levels, order), "y": y}),
+        pl.DataFrame({"g": pl.Series(levels, dtype=pl.Enum(order)), "y": y}),
+    ):
+        found = blr.fit("y ~ g", data).summary()["coefficients"]
+        assert [each["name"] for each in found] == ["(intercept)", "g[mid]", "g[high]"]
+        assert_allclose([each["mean"] for each in found], [1, 2, 6])
