@@ -1,8 +1,8 @@
 //! How `auto` chooses its variances.
 //!
 //! Plain terms of the same rank form a class with one λ, and each pooled term is a class of its own. Each λ is
-//! its posterior median given the others, by backfitting. A term that stands out from its class at
-//! that λ is freed from it. Each plain class's λ is then capped, at zero where rows are ample.
+//! its posterior median given the others, by backfitting, and is capped: a plain class's at zero where rows are
+//! ample. A term that the rows show to matter is freed from its class.
 
 use std::ops::Range;
 
@@ -43,7 +43,6 @@ struct Class {
     /// λ for rows of the mean weight, and the effective degrees of freedom at it.
     shrinkage: f64,
     edf: f64,
-    capped_edf: f64,
     log_occam_factor: f64,
     /// The cap of a pooled term.
     most: f64,
@@ -92,7 +91,6 @@ impl<'a> Classes<'a> {
             rank: class_rank(&members[0]),
             shrinkage: 1.0,
             edf: members.iter().map(|&index| terms[index].rank as f64).sum(),
-            capped_edf: 0.0,
             log_occam_factor: 0.0,
             most: f64::INFINITY,
         };
@@ -193,9 +191,8 @@ impl<'a> Classes<'a> {
         (free_count - self.unshrunk_rank() as f64).max(free_count.min(1.0))
     }
 
-    /// Sets one class's λ given the others, and returns by how much its logarithm moved. Unless `is_capped`, only
-    /// a cap of zero holds.
-    fn tune(&mut self, index: usize, is_capped: bool) -> f64 {
+    /// Sets one class's λ given the others, and returns by how much its logarithm moved.
+    fn tune(&mut self, index: usize) -> f64 {
         let (problem, cap, old) =
             (self.solver.problem, self.cap(index), self.classes[index].shrinkage);
         if cap == 0.0 {
@@ -210,23 +207,13 @@ impl<'a> Classes<'a> {
             let misfit = Misfit::new(problem, &ridge, self.free_rows());
             let median = Median::new(problem, &ridge, misfit, problem.mean_weight(), cap);
             let class = &mut self.classes[index];
-            (class.edf, class.capped_edf, class.log_occam_factor) =
-                (median.edf, median.capped_edf, median.log_occam_factor);
+            class.edf = median.edf;
+            class.log_occam_factor =
+                if median.shrinkage < cap { median.log_occam_factor } else { 0.0 };
             self.set(index, median.shrinkage);
-            if is_capped {
-                self.apply_cap(index);
-            }
         }
         let new = self.classes[index].shrinkage;
         if new == old { 0.0 } else { (new / old).ln().abs() }
-    }
-
-    fn apply_cap(&mut self, index: usize) {
-        let (cap, class) = (self.cap(index), &mut self.classes[index]);
-        if cap < class.shrinkage {
-            (class.edf, class.log_occam_factor) = (class.capped_edf, 0.0);
-            self.set(index, cap);
-        }
     }
 
     /// Returns γ at the `solution` of the settled variances. A lone class has it from its tuning.
@@ -247,35 +234,19 @@ impl<'a> Classes<'a> {
         }
     }
 
-    fn backfit(&mut self, is_capped: bool) {
+    fn backfit(&mut self) {
         for _ in 0..if self.classes.len() > 1 { MOST_CYCLES } else { 1 } {
-            let moves = (0..self.classes.len()).map(|index| self.tune(index, is_capped));
-            if moves.fold(0.0, f64::max) < SETTLED {
+            if (0..self.classes.len()).map(|index| self.tune(index)).fold(0.0, f64::max) < SETTLED {
                 break;
             }
         }
     }
 
-    /// Chooses the variances, and returns the solution at them.
+    /// Tunes and frees until neither changes anything, and returns the solution there.
     pub(super) fn settle(&mut self) -> Solution {
-        let solution = self.free_terms();
-        if (0..self.classes.len()).all(|index| self.classes[index].shrinkage <= self.cap(index)) {
-            return solution;
-        }
-        if self.classes.len() == 1 {
-            self.apply_cap(0);
-        } else {
-            self.backfit(true);
-        }
-        self.solver.solve(&self.variances)
-    }
-
-    /// Tunes and frees until neither changes anything. Against a capped λ, which overstates the class's
-    /// variance, a real effect would not stand out.
-    fn free_terms(&mut self) -> Solution {
         let mut plain_terms = self.terms.iter().filter(|term| !term.is_pooled).count();
         loop {
-            self.backfit(false);
+            self.backfit();
             let solution = self.solver.solve(&self.variances);
             let (first, mut candidates) = (solution.frame.first(), Vec::new());
             for (index, class) in self.classes.iter().enumerate() {

@@ -32,13 +32,12 @@ impl Misfit {
     }
 }
 
-/// The λ = d·e⁻ᵘ of d columns at the posterior median of u.
+/// The λ = d·e⁻ᵘ of d columns at the posterior median of u, or a cap if that is lower.
 pub(super) struct Median {
     /// For rows whose weight is the unit that was given.
     pub shrinkage: f64,
-    /// γ at that λ, and at the cap that was given if that is lower.
+    /// γ at that λ.
     pub edf: f64,
-    pub capped_edf: f64,
     /// ln ∫ p(y | u) p(u) du, without the factors that do not depend on u.
     pub log_integral: f64,
     /// That, less the same of ln p(y | u) at the median.
@@ -63,10 +62,10 @@ impl Median {
         };
         let (u, log_integral) = median_and_log_evidence(&marginal);
         let ([[falling, rising]], ratio) = (marginal.parts([u]), (-u).exp());
-        let at = [ratio, ratio.min(cap / columns)].map(|ratio| marginal.shrinkage_at_zero * ratio);
-        let [edf, capped_edf] = marginal.spectrum.points(at).map(|point| point.edf);
+        let [point] =
+            marginal.spectrum.points([marginal.shrinkage_at_zero * ratio.min(cap / columns)]);
         let log_occam_factor = log_integral - falling - rising;
-        Self { shrinkage: columns * ratio, edf, capped_edf, log_integral, log_occam_factor }
+        Self { shrinkage: cap.min(columns * ratio), edf: point.edf, log_integral, log_occam_factor }
     }
 }
 
