@@ -27,7 +27,7 @@ use crate::error::{Error, Result, expect_positive, expect_within_limit};
 use crate::input::Terms;
 use crate::linalg::Algebra;
 use crate::solver::Problem;
-use crate::summary::Moments;
+use crate::summary::{AMPLE_ROWS, Moments};
 
 /// What is believed of the coefficients and the noise before any row is seen.
 ///
@@ -174,8 +174,11 @@ impl Prior {
 
     /// Returns how many times as often as `ridge` a stream must tune it. The columns that `ard` keeps change
     /// in jumps, and a tuned noise stands still in between.
-    pub(crate) fn restlessness(&self) -> u64 {
+    pub(crate) fn restlessness(&self, moments: &Moments) -> u64 {
+        let is_scarce = moments.tally.count < AMPLE_ROWS * moments.features() as f64;
         match self.kind {
+            // Among few and fading rows, terms are freed and shrunk again in jumps.
+            Kind::Auto if is_scarce && moments.unfaded.is_some() => 4,
             Kind::Ard => 64,
             Kind::Gaussian(_) if self.noise_precision.is_none() => 16,
             _ => 1,

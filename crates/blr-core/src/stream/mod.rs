@@ -316,7 +316,7 @@ impl<B: Backend> Online<B> {
                 leverage,
             );
             state.fresh_for =
-                if at_once { 1 } else { interval.div_ceil(state.prior.restlessness()) };
+                if at_once { 1 } else { interval.div_ceil(state.prior.restlessness(&moments)) };
         }
         Ok(())
     }
